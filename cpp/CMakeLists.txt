@@ -5,8 +5,8 @@ if(NOT TARGET Eigen3::Eigen)
   find_package(Eigen3 CONFIG REQUIRED PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp src/parts/*.cpp src/methods/*.cpp
-  src/methods/*/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/kernels\\.cpp$")  # compiled below, once for each instruction set
 add_library(rescp STATIC ${sources})
 add_library(rescp::rescp ALIAS rescp)
 rescp_configure(rescp)

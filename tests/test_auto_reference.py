@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from records import HEADER, parse
 from scenarios import Scenario, noisy
 
 import rescp
@@ -66,6 +67,15 @@ def test_late_actuals_and_withdrawn_forecasts_agree():
                 model.backfill(tick - 3, y[tick - 3])
         results.append(bounds)
     assert_agree(*results)
+
+
+def test_the_readouts_have_the_same_labelled_features():
+    y, forecast = noisy(200)
+    core, twin = twins(horizon=[1, 2], pool=2, season=6, n_features=2)
+    twin.run(np.maximum(y - 10, 0), np.c_[forecast, forecast], x=np.ones((200, 2, 2)))
+    stored = parse(core.to_bytes()[HEADER:-4]).get("series/method")
+    labels = {name: stored.get(f"{name}_features").split() for name in ("bias", "scale", "zero")}
+    assert twin._learners[0].labels == labels
 
 
 def test_scores_agree_over_a_long_run():

@@ -5,20 +5,14 @@ import stat
 import struct
 import subprocess
 import sys
-import zlib
 
 import pytest
+from records import resealed
 from scenarios import Scenario, assert_same, noisy, small
 
 import rescp
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX processes and files")
-
-
-def resealed(data):
-    body = bytearray(data[:-4])
-    body[16:24] = struct.pack("<Q", len(data))
-    return bytes(body) + struct.pack("<I", zlib.crc32(body))
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -76,7 +70,7 @@ def test_another_instruction_set_continues_within_half_a_percent(method, isa):
         (lambda data: data[:-1], "truncated"),
         (lambda data: data + b"\n", "corrupt"),
         (lambda data: data[:-9] + bytes([data[-9] ^ 1]) + data[-8:], "corrupt: its checksum"),
-        (lambda data: resealed(data[:-12] + data[-4:]), "corrupt: its state"),
+        (lambda data: resealed(data[:-12] + data[-4:]), "corrupt: a record runs past"),
         (lambda data: resealed(data.replace(b"max_delay", b"min_delay")), "corrupt: its options"),
         (lambda data: resealed(data[:8] + b"\x63" + data[9:]), "newer rescp: its format is 99"),
         (lambda data: pickle.dumps([1] * 99), "not a rescp checkpoint"),
@@ -89,11 +83,27 @@ def test_a_bad_file_is_refused_with_the_reason(method, damage, reason, tmp_path)
         rescp.load(tmp_path / "bad")
 
 
-def test_a_small_file_cannot_ask_for_a_large_model():
-    data = rescp.ResCP(window=77).to_bytes()
+def test_a_file_cannot_ask_for_more_memory_than_a_constructor():
+    data = rescp.ResCP(window=77, units=4096, connectivity=0.001, horizon=range(1, 25)).to_bytes()
     greedy = resealed(data.replace(struct.pack("<d", 77), struct.pack("<d", 1e6)))
-    with pytest.raises(ValueError, match="size that its options call for"):
+    with pytest.raises(ValueError, match=r"would need \d+ MiB"):
         rescp.from_bytes(greedy)
+
+
+class Tagged(rescp.ACI):
+    def __init__(self, tag):
+        super().__init__(level=[0.8])
+        self.tag = tag
+
+
+@pytest.mark.parametrize(
+    "clone",
+    [copy.copy, copy.deepcopy, Tagged.replace, lambda model: pickle.loads(pickle.dumps(model))],
+    ids=["copy", "deepcopy", "replace", "pickle"],
+)
+def test_a_subclass_keeps_its_type_and_attributes(clone):
+    twin = clone(Tagged("north"))
+    assert (type(twin), twin.tag, twin.options["level"]) == (Tagged, "north", (0.8,))
 
 
 def test_file_errors_are_os_errors_that_name_the_path(tmp_path):
@@ -127,7 +137,7 @@ def test_a_full_disk_leaves_the_old_file(tmp_path):
     resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
     try:
         with pytest.raises(OSError, match="too large"):
-            rescp.ResCP().save(path)
+            rescp.ResCP().fit(*noisy(3000)).save(path)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert type(rescp.load(path)) is rescp.ACI

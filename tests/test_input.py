@@ -1,12 +1,13 @@
 """What is accepted, and how the rest is refused."""
 
+import inspect
+
 import numpy as np
 import pandas as pd
 import pytest
 from scenarios import assert_same, noisy, small
 
 import rescp
-from rescp import _core
 
 
 def read_only(values):
@@ -164,8 +165,14 @@ def test_wrong_arguments_are_type_errors(method):
         method.__new__(method).update(1.0)
 
 
-def test_python_and_cpp_have_the_same_defaults(method):
-    assert _core.default_options(method.__name__).items() <= method().options.items()
+def test_the_signature_shows_every_option_with_its_default(method):
+    parameters = inspect.signature(method).parameters
+    assert {name: one.default for name, one in parameters.items()} == method().options
+
+
+def test_every_option_of_the_core_has_a_keyword(method):
+    inputs_and_limits = {"season", "n_features", "lower_limit", "upper_limit"}
+    assert method()._settings().keys() - inputs_and_limits <= method().options.keys()
 
 
 def test_options_rebuild_the_model(method):

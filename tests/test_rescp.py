@@ -18,7 +18,7 @@ def test_stored_states_agree_with_exact_similarity_weights(wiring):
     scaler, inputs = rescp.reference.parts.Standardiser(), []
     for error in errors:
         scaler.learn(error)
-        inputs.append(scaler.z_score(error))
+        inputs.append(scaler.standardised(error))
     states = rescp.Reservoir(**wiring).run(inputs)
     exact = rescp.similarity_weights(states[-1], states[-1001:-1])
 

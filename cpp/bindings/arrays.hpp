@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -48,8 +49,25 @@ class Shape {
   std::size_t rank_ = 0;
 };
 
-// An argument as contiguous numbers. Anything but a plain number or a ready array goes through
-// rescp._arrays. A null handle is an argument that was left out.
+// Contiguous and aligned.
+template <class T>
+using Ready = py::array_t<T, py::array::c_style | py::array::forcecast |
+                                 int{py::detail::npy_api::NPY_ARRAY_ALIGNED_}>;
+
+// Subclasses such as masked arrays mean more than their buffer.
+template <class T>
+bool is_ready(py::handle value) {
+  const auto& numpy = py::detail::npy_api::get();
+  return Py_TYPE(value.ptr()) == numpy.PyArray_Type_ &&
+         py::array_t<T, py::array::c_style>::check_(value) &&
+         py::detail::check_flags(value.ptr(), py::detail::npy_api::NPY_ARRAY_ALIGNED_);
+}
+
+// None, masked and pandas' missing values become NaN. `name` is for the error.
+Ready<double> as_floats(py::handle value, const char* name);
+Ready<std::int64_t> as_integers(py::handle value, const char* name);
+
+// An argument as contiguous numbers. A null handle is an argument that was left out.
 template <class T>
 class Input {
  public:
@@ -59,9 +77,13 @@ class Input {
       values_ = {&scalar_, 1};
       return;
     }
-    const char* converter = std::is_integral_v<T> ? "as_integers" : "as_floats";
-    owner_ = is_ready(value) ? py::reinterpret_borrow<py::object>(value)
-                             : py::module_::import("rescp._arrays").attr(converter)(value, name);
+    if (is_ready<T>(value)) {
+      owner_ = py::reinterpret_borrow<py::object>(value);
+    } else if constexpr (std::is_integral_v<T>) {
+      owner_ = as_integers(value, name);
+    } else {
+      owner_ = as_floats(value, name);
+    }
     const auto array = py::reinterpret_borrow<py::array>(owner_);
     values_ = {static_cast<const T*>(array.data()), static_cast<std::size_t>(array.size())};
     lengths_ = {array.shape(), static_cast<std::size_t>(array.ndim())};
@@ -93,14 +115,6 @@ class Input {
       scalar_ = PyFloat_AS_DOUBLE(value);
       return true;
     }
-  }
-
-  // Subclasses such as masked arrays mean more than their buffer.
-  static bool is_ready(py::handle value) {
-    const auto& numpy = py::detail::npy_api::get();
-    return Py_TYPE(value.ptr()) == numpy.PyArray_Type_ &&
-           py::array_t<T, py::array::c_style>::check_(value) &&
-           py::detail::check_flags(value.ptr(), py::detail::npy_api::NPY_ARRAY_ALIGNED_);
   }
 
   const char* name_;

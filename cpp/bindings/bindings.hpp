@@ -4,7 +4,8 @@
 
 namespace rescp::bindings {
 
-void bind_engines(pybind11::module_& module);
+void bind_drivers(pybind11::module_& module);
+void bind_numbers(pybind11::module_& module);
 void bind_parts(pybind11::module_& module);
 void bind_tables(pybind11::module_& module);
 

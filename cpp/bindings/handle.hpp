@@ -8,6 +8,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "rescp/data.hpp"
+#include "rescp/options.hpp"
+
 namespace rescp::bindings {
 
 namespace py = pybind11;
@@ -18,26 +21,41 @@ struct Lock {
   bool running = false;
 };
 
-// What a Python model or panel holds. A panel shares its lock with the views of its series.
-template <class Engine>
-struct Handle {
-  std::shared_ptr<Engine> engine;
-  std::shared_ptr<Lock> lock = std::make_shared<Lock>();
+// Whether arrays have an axis for the levels, and one for the horizons: they do if the option was a
+// sequence. The core knows only lists, so a sequence of one is noted in the metadata.
+struct Axes {
+  static constexpr const char* level_key = "python.level_axis";
+  static constexpr const char* horizon_key = "python.horizon_axis";
+
+  Axes(const Options& options, const Metadata& metadata)
+      : level(options.levels.size() > 1 || metadata.contains(level_key)),
+        horizon(options.horizons.size() > 1 || metadata.contains(horizon_key)) {}
+
+  bool level;
+  bool horizon;
 };
 
-template <class Engine>
-Handle<Engine> make_handle(Engine engine) {
-  return {std::make_shared<Engine>(std::move(engine))};
+// What a Python model or panel holds. A panel shares its lock with the views of its series.
+template <class Driver>
+struct Handle {
+  std::shared_ptr<Driver> driver;
+  std::shared_ptr<Lock> lock = std::make_shared<Lock>();
+  Axes axes{driver->options(), driver->metadata()};
+};
+
+template <class Driver>
+Handle<Driver> make_handle(Driver driver) {
+  return {std::make_shared<Driver>(std::move(driver))};
 }
 
 enum class Intent : std::uint8_t { read, write, run };
 
-// One thread's turn with an engine.
-template <class Engine>
+// One thread's turn with a driver.
+template <class Driver>
 class Turn {
  public:
-  explicit Turn(const Handle<Engine>& handle, Intent intent = Intent::read)
-      : engine_(*handle.engine),
+  explicit Turn(const Handle<Driver>& handle, Intent intent = Intent::read)
+      : driver_(*handle.driver),
         lock_(*handle.lock),
         held_(lock_.mutex, std::try_to_lock),
         intent_(intent) {
@@ -57,11 +75,11 @@ class Turn {
     if (intent_ == Intent::run) lock_.running = false;
   }
 
-  Engine* operator->() const { return &engine_; }
-  Engine& operator*() const { return engine_; }
+  Driver* operator->() const { return &driver_; }
+  Driver& operator*() const { return driver_; }
 
  private:
-  Engine& engine_;
+  Driver& driver_;
   Lock& lock_;
   std::unique_lock<std::recursive_mutex> held_;
   Intent intent_;

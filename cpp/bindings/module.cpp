@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "bindings.hpp"
-#include "files.hpp"
+#include "checkpoint/files.hpp"
 #include "rescp/build_info.hpp"
 
 namespace py = pybind11;
@@ -36,6 +36,15 @@ py::dict build_info() {
                   "max_threads"_a = info.max_threads);
 }
 
+py::dict tuning() {
+  py::dict numbers;
+#define TUNED(name, value) numbers[#name] = value;
+#include "methods/auto_rescp/tuning.inc"
+#include "parts/tuning.inc"
+#undef TUNED
+  return numbers;
+}
+
 }  // namespace
 
 PYBIND11_MODULE(_core, module) {
@@ -44,7 +53,9 @@ PYBIND11_MODULE(_core, module) {
              "The version, compiler, instruction set in use, and threading of this build.");
   module.def("write_atomically", &rescp::write_atomically,
              py::call_guard<py::gil_scoped_release>());
-  rescp::bindings::bind_engines(module);
+  module.def("tuning", &tuning, "The tuned numbers of AutoResCP and the shared parts, by name.");
+  rescp::bindings::bind_numbers(module);
+  rescp::bindings::bind_drivers(module);
   rescp::bindings::bind_parts(module);
   rescp::bindings::bind_tables(module);
 }

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "bindings.hpp"
-#include "settings.hpp"
-#include "standalone.hpp"
+#include "drivers/standalone.hpp"
+#include "engine/settings.hpp"
 
 namespace rescp::bindings {
 namespace {

@@ -5,8 +5,8 @@
 #include <span>
 
 #include "bindings.hpp"
+#include "drivers/replay.hpp"
 #include "handle.hpp"
-#include "replay.hpp"
 
 namespace rescp::bindings {
 namespace {

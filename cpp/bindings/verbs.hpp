@@ -11,21 +11,20 @@
 
 namespace rescp::bindings {
 
-template <class Engine>
-inline constexpr bool is_panel = std::is_same_v<Engine, Panel>;
+template <class Driver>
+inline constexpr bool is_panel = std::is_same_v<Driver, Panel>;
 
 inline Shape with_series(const Shape& shape, const Model& /*model*/) { return shape; }
 inline Shape with_series(const Shape& shape, const Panel& panel) {
   return shape.with("series", panel.size());
 }
 
-inline Shape with_horizons(const Shape& shape, const auto& engine) {
-  const Options& options = engine.options();
-  return with_series(shape, engine).with("horizon", options.horizons.size(), options.horizon_axis);
+inline Shape with_horizons(const Shape& shape, const auto& driver, Axes axes) {
+  return with_series(shape, driver).with("horizon", driver.options().horizons.size(), axes.horizon);
 }
 
-inline Shape with_levels(const Shape& shape, const Options& options) {
-  return shape.with("level", options.levels.size(), options.level_axis);
+inline Shape with_levels(const Shape& shape, const auto& driver, Axes axes) {
+  return shape.with("level", driver.options().levels.size(), axes.level);
 }
 
 struct ForecastInput {
@@ -63,9 +62,9 @@ struct BoundsOutput {
 };
 
 // A panel's tick is long enough to be worth releasing the GIL for; one model's is not.
-template <class Engine>
+template <class Driver>
 void tick(const auto& work) {
-  if constexpr (is_panel<Engine>) {
+  if constexpr (is_panel<Driver>) {
     const py::gil_scoped_release others_may_run;
     work();
   } else {
@@ -86,14 +85,14 @@ struct Predict {
       "Issue intervals for step `time + horizon - 1`, and return (lower, upper).\n\n"
       "A second call in the same tick replaces the first. A NaN forecast issues nothing.";
 
-  template <class Engine>
-  static py::object call(const Handle<Engine>& self, const std::array<py::handle, 3>& arguments) {
+  template <class Driver>
+  static py::object call(const Handle<Driver>& self, const std::array<py::handle, 3>& arguments) {
     const ForecastInput input(arguments[0], arguments[1], arguments[2]);
-    const Turn engine(self, Intent::write);
-    const Shape shape = with_horizons({}, *engine);
-    const Forecasts forecasts = input.shaped(shape, engine->options());
-    BoundsOutput output(with_levels(shape, engine->options()));
-    tick<Engine>([&] { engine->predict(forecasts, output.bounds()); });
+    const Turn driver(self, Intent::write);
+    const Shape shape = with_horizons({}, *driver, self.axes);
+    const Forecasts forecasts = input.shaped(shape, driver->options());
+    BoundsOutput output(with_levels(shape, *driver, self.axes));
+    tick<Driver>([&] { driver->predict(forecasts, output.bounds()); });
     return output.result();
   }
 };
@@ -105,48 +104,48 @@ struct Update {
       "update($self, y)\n--\n\n"
       "Give the actual of step `time`, NaN if it is missing, and advance the clock.";
 
-  template <class Engine>
-  static py::object call(const Handle<Engine>& self, const std::array<py::handle, 1>& arguments) {
+  template <class Driver>
+  static py::object call(const Handle<Driver>& self, const std::array<py::handle, 1>& arguments) {
     const Input<double> input(arguments[0], "y");
-    const Turn engine(self, Intent::write);
-    const auto y = actuals(input, *engine);
-    tick<Engine>([&] { engine->update(y); });
+    const Turn driver(self, Intent::write);
+    const auto y = actuals(input, *driver);
+    tick<Driver>([&] { driver->update(y); });
     return py::none();
   }
 };
 
-template <class Engine>
-void backfill(const Handle<Engine>& self, py::handle step, py::handle y) {
+template <class Driver>
+void backfill(const Handle<Driver>& self, py::handle step, py::handle y) {
   const std::int64_t late_step = Input<std::int64_t>(step, "step").shaped({})[0];
   const Input<double> input(y, "y");
-  const Turn engine(self, Intent::write);
-  const auto values = actuals(input, *engine);
-  tick<Engine>([&] { engine->backfill(late_step, values); });
+  const Turn driver(self, Intent::write);
+  const auto values = actuals(input, *driver);
+  tick<Driver>([&] { driver->backfill(late_step, values); });
 }
 
 // `run`, or with `refit`, `fit`.
-template <class Engine>
-py::object backtest(const Handle<Engine>& self, py::handle y, py::handle forecast, py::handle x,
+template <class Driver>
+py::object backtest(const Handle<Driver>& self, py::handle y, py::handle forecast, py::handle x,
                     py::handle phase, bool refit) {
   const auto optional = [](py::handle value) { return value.is_none() ? py::handle() : value; };
   const Input<double> y_input(y, "y");
   const ForecastInput input(forecast, optional(x), optional(phase));
-  const Turn engine(self, Intent::run);
-  const std::size_t steps = y_input.rows();
-  const auto values = y_input.shaped(with_series(Shape().with("time", steps), *engine));
-  const Shape shape = with_horizons(Shape().with("time", input.values.rows()), *engine);
-  const Forecasts forecasts = input.shaped(shape, engine->options());
-  BoundsOutput output(refit ? Shape() : with_levels(shape, engine->options()));
+  const Turn driver(self, Intent::run);
+  const std::size_t ticks = y_input.rows();
+  const auto values = y_input.shaped(with_series(Shape().with("time", ticks), *driver));
+  const Shape shape = with_horizons(Shape().with("time", input.values.rows()), *driver, self.axes);
+  const Forecasts forecasts = input.shaped(shape, driver->options());
+  BoundsOutput output(refit ? Shape() : with_levels(shape, *driver, self.axes));
   const auto play = [&](auto... counted) {
     const py::gil_scoped_release others_may_run;
     if (refit) {
-      engine->fit(counted..., values, forecasts, check_signals);
+      driver->fit(counted..., values, forecasts, check_signals);
     } else {
-      engine->run(counted..., values, forecasts, output.bounds(), check_signals);
+      driver->run(counted..., values, forecasts, output.bounds(), check_signals);
     }
   };
-  if constexpr (is_panel<Engine>) {
-    play(steps);
+  if constexpr (is_panel<Driver>) {
+    play(ticks);
   } else {
     play();
   }

@@ -19,18 +19,18 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   return 0;
 }
 
-// A state of the wrong size is refused unread, so most mutations keep the size. Many plant a
+// A record of the wrong size is refused unread, so most mutations keep the size. Many plant a
 // number that byte-level changes would seldom hit on.
 std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t most,
                                     unsigned seed) {
-  std::minstd_rand engine(seed);
-  const auto choice = engine() % 8;
+  std::minstd_rand random(seed);
+  const auto choice = random() % 8;
   if (choice == 0 || size < 64) return LLVMFuzzerMutate(data, size, most);
   // The options and the clock come first, and are a small part of the whole.
-  const std::size_t reach = engine() % 3 == 0 ? std::min<std::size_t>(size, 800) : size;
-  const std::size_t place = engine() % (reach - 16);
+  const std::size_t reach = random() % 3 == 0 ? std::min<std::size_t>(size, 800) : size;
+  const std::size_t place = random() % (reach - 16);
   const auto plant = [&](const auto& values) {
-    std::memcpy(data + place, &values[engine() % values.size()], sizeof values[0]);
+    std::memcpy(data + place, &values[random() % values.size()], sizeof values[0]);
   };
   using Double = std::numeric_limits<double>;
   using Float = std::numeric_limits<float>;

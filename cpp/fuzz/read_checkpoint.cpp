@@ -1,17 +1,23 @@
 #include "read_checkpoint.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <filesystem>
 #include <optional>
 
 #include "../tests/samples.hpp"
-#include "checkpoint.hpp"
-#include "crc32.hpp"
+#include "checkpoint/container.hpp"
+#include "checkpoint/crc32.hpp"
+#include "engine/clock.hpp"
 
 namespace rescp::fuzz {
 namespace {
 
 using tests::Output;
 using tests::Sample;
+
+// Options may ask for up to limits::model_bytes, which is allowed but would make fuzzing slow.
+constexpr std::uint64_t largest_model = 400'000;
 
 void seal(std::string& bytes) {
   constexpr std::size_t length_offset = 16;
@@ -56,8 +62,7 @@ void use(Model& model) {
 
 void use(Panel& panel) {
   const Options& options = panel.options();
-  // An empty panel may have options of any size, and has no state to bound them.
-  if (panel.size() > 0) accepted([&] { panel.add("added"); });
+  accepted([&] { panel.add("added"); });
   const Sample sample(options, 4, panel.size());
   const auto y = std::span(sample.y).first(panel.size());
   accepted([&] { panel.backfill(panel.time() - 1, y); });
@@ -71,21 +76,17 @@ void use(Panel& panel) {
   if (panel.size() > 0) use(*panel.at(panel.ids().front()));
 }
 
-template <class Engine>
+template <class Driver>
 bool load_and_use(std::string_view bytes) {
-  std::optional<Engine> engine;
-  accepted([&] { engine.emplace(Engine::from_bytes(bytes)); });
-  if (engine) use(*engine);
-  return engine.has_value();
+  std::optional<Driver> driver;
+  accepted([&] { driver.emplace(Driver::from_bytes(bytes)); });
+  if (driver) use(*driver);
+  return driver.has_value();
 }
 
-// Most changes to the options make the state's size wrong, and would test nothing but that.
-// A new model with those options must give ordered bounds and checkpoints that load.
-void use_options(std::string_view bytes) {
-  std::unique_ptr<Clock> measured;
-  accepted([&] { measured = CheckpointReader(bytes, checkpoint_kind(bytes)).measured_clock(); });
-  if (!measured || measured->memory_bytes() > 100'000) return;
-  Model model(measured->method_options(), measured->layout().options);
+// A new model with a checkpoint's options must give ordered bounds and checkpoints that load.
+void use_options(const Configuration& configuration) {
+  Model model(configuration.method, configuration.options);
   const Sample sample(model.options(), 80);
   Output output(model.options(), sample.row(0));
   for (std::size_t step = 0; step < sample.y.size(); ++step) {
@@ -104,11 +105,28 @@ void use_options(std::string_view bytes) {
 bool read_checkpoint(std::string bytes) {
   seal(bytes);
   CheckpointKind kind{};
-  if (!accepted([&] { kind = checkpoint_kind(bytes); })) return false;
+  Configuration configuration;
+  std::uint64_t memory = 0;
+  const auto read_options = [&] {
+    kind = checkpoint_kind(bytes);
+    configuration = CheckpointReader(bytes, kind).configuration();
+    memory = Clock(configuration.method, configuration.options).memory_bytes();
+  };
+  if (!accepted(read_options) || memory > largest_model) return false;
   if (kind == CheckpointKind::panel) return load_and_use<Panel>(bytes);
   if (load_and_use<Model>(bytes)) return true;
-  use_options(bytes);
+  use_options(configuration);
   return false;
+}
+
+std::vector<std::string> seed_checkpoints() {
+  std::vector<std::string> seeds;
+  for (const auto& file : std::filesystem::directory_iterator(RESCP_FIXTURES)) {
+    if (file.path().extension() == ".rescp") seeds.push_back(rescp::read_checkpoint(file));
+  }
+  std::sort(seeds.begin(), seeds.end());
+  for (std::string& seed : tests::small_checkpoints()) seeds.push_back(std::move(seed));
+  return seeds;
 }
 
 }  // namespace rescp::fuzz

@@ -1,9 +1,9 @@
-// Writes small checkpoints of every method into a folder, for the fuzzer to start from.
+// Writes checkpoints of every method and format into a folder, for the fuzzer to start from.
 #include <filesystem>
 #include <fstream>
 #include <iostream>
 
-#include "../tests/samples.hpp"
+#include "read_checkpoint.hpp"
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   if (argc != 2) {
@@ -13,7 +13,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const std::filesystem::path folder = argv[1];
   std::filesystem::create_directories(folder);
   int number = 0;
-  for (const std::string& checkpoint : rescp::tests::small_checkpoints()) {
+  for (const std::string& checkpoint : rescp::fuzz::seed_checkpoints()) {
     std::ofstream(folder / ("seed-" + std::to_string(number++)), std::ios::binary) << checkpoint;
   }
 }

@@ -5,10 +5,10 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "drivers/threads.hpp"
 #include "errors.hpp"
 #include "kernels/kernels.hpp"
 #include "rescp/build_info.hpp"
-#include "threads.hpp"
 
 #ifdef RESCP_X86_KERNELS
 #include <cpuid.h>

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <random>
 
-#include "state.hpp"
+#include "buffer.hpp"
 
 namespace rescp::tests {
 
@@ -23,10 +23,10 @@ Buffer<T> filled(std::size_t n, T value) {
 
 template <class T>
 Buffer<T> random(std::size_t n, double least, double most, T past_the_end = {}) {
-  static std::minstd_rand engine(1);
+  static std::minstd_rand generator(1);
   Buffer<T> buffer = filled(n, past_the_end);
   for (T& value : buffer) {
-    const double fraction = static_cast<double>(engine()) / std::minstd_rand::max();
+    const double fraction = static_cast<double>(generator()) / std::minstd_rand::max();
     value = static_cast<T>(least + (most - least) * fraction);
   }
   return buffer;

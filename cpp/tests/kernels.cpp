@@ -1,18 +1,19 @@
 // Each kernel of the instruction set in use, against a scalar twin in double precision.
 #include "kernels/kernels.hpp"
 
+#include <doctest/doctest.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "check.hpp"
 #include "kernel_inputs.hpp"
 #include "parts/tiled_matrix.hpp"
 
 namespace rescp::tests {
 namespace {
 
-TEST(tiled_product_and_subtract_rows) {
+TEST_CASE("tiled_product_and_subtract_rows") {
   for (const std::size_t rows : {1, 16, 37}) {
     for (const std::size_t columns : {1, 16, 50}) {
       const auto entries = random<std::int8_t>(rows * columns, -127, 127);
@@ -28,20 +29,20 @@ TEST(tiled_product_and_subtract_rows) {
 
       for (std::size_t row = 0; row < rows; ++row) {
         const std::int8_t* own = &entries[row * columns];
-        CHECK(product[row] == std::inner_product(own, own + columns, vector.data(), 0));
+        REQUIRE(product[row] == std::inner_product(own, own + columns, vector.data(), 0));
       }
       for (std::size_t column = 0; column < columns; ++column) {
         double expected = 5;
         for (std::size_t row = 0; row < rows; ++row) {
           expected -= static_cast<double>(coefficients[row]) * entries[row * columns + column];
         }
-        CHECK(near(remainder[column], expected, 1e-3));
+        REQUIRE(near(remainder[column], expected, 1e-3));
       }
     }
   }
 }
 
-TEST(sparse_product) {
+TEST_CASE("sparse_product") {
   const std::vector<std::uint32_t> row_ends{0, 1, 1, 20, 60};
   const auto columns = random<std::uint16_t>(60, 0, 30);
   const auto values = random<std::int8_t>(60, -127, 127);
@@ -53,11 +54,11 @@ TEST(sparse_product) {
   for (std::size_t row = 0; row < row_ends.size(); ++row) {
     int expected = 0;
     for (; entry < row_ends[row]; ++entry) expected += values[entry] * vector[columns[entry]];
-    CHECK(product[row] == expected);
+    REQUIRE(product[row] == expected);
   }
 }
 
-TEST(reservoir_step) {
+TEST_CASE("update_reservoir") {
   constexpr std::size_t units = 3 * tile;
   for (const float gain : {0.0F, 1e-3F, 1.0F}) {
     const auto state = random<float>(units, -1, 1);
@@ -66,18 +67,18 @@ TEST(reservoir_step) {
     const auto inputs = random<float>(2, -1, 1);
     const auto bias = random<float>(units, -1, 1);
     auto next = filled<float>(units, 9);
-    kernels().reservoir_step({state.data(), drive.data(), weights.data(), inputs.data(),
-                              bias.data(), units, 2, gain, 0.75F},
-                             next.data());
+    kernels().update_reservoir({state.data(), drive.data(), weights.data(), inputs.data(),
+                                bias.data(), units, 2, gain, 0.75F},
+                               next.data());
     for (std::size_t i = 0; i < units; ++i) {
       const double sum = static_cast<double>(gain) * drive[i] + weights[i] * inputs[0] +
                          weights[units + i] * inputs[1] + bias[i];
-      CHECK(near(next[i], 0.25 * state[i] + 0.75 * std::tanh(sum), 1e-6));
+      REQUIRE(near(next[i], 0.25 * state[i] + 0.75 * std::tanh(sum), 1e-6));
     }
   }
 }
 
-TEST(magnitudes_quantise_and_rescale) {
+TEST_CASE("magnitudes_quantise_and_rescale") {
   for (const std::size_t n : {tile, 5 * tile}) {
     const auto values = random<float>(n, -3, 2);
     const auto wholes = random<std::int32_t>(n, -1e6, 1e6);
@@ -91,33 +92,33 @@ TEST(magnitudes_quantise_and_rescale) {
     for (std::size_t i = 0; i < n; ++i) {
       largest = std::max(largest, std::abs(values[i]));
       squares += values[i] * values[i];
-      CHECK(quantised[i] == std::clamp(std::nearbyint(values[i] * 32768.0), -32767.0, 32767.0));
-      CHECK(near(rescaled[i], static_cast<double>(wholes[i]) * values[i], 0.25));
+      REQUIRE(quantised[i] == std::clamp(std::nearbyint(values[i] * 32768.0), -32767.0, 32767.0));
+      REQUIRE(near(rescaled[i], static_cast<double>(wholes[i]) * values[i], 0.25));
     }
-    CHECK(found.largest == largest);
-    CHECK(near(found.sum_of_squares, squares, 1e-5 * squares));
+    REQUIRE(found.largest == largest);
+    REQUIRE(near(found.sum_of_squares, squares, 1e-5 * squares));
   }
 }
 
-TEST(largest_score_and_exp_scores) {
+TEST_CASE("largest_score_and_exp_products") {
   for (const std::size_t n : lengths) {
-    // What lies past the end is larger than any score, so it would show in both results.
-    const auto scores = random<std::int32_t>(n, -60'000, -10, 1000);
-    const std::int32_t top = *std::max_element(scores.begin(), scores.end());
-    CHECK(kernels().largest_score(scores.data(), n) == top);
+    // What lies past the end is larger than any product, so it would show in both results.
+    const auto products = random<std::int32_t>(n, -60'000, -10, 1000);
+    const std::int32_t top = *std::max_element(products.begin(), products.end());
+    REQUIRE(kernels().largest_product(products.data(), n) == top);
     auto weights = filled<float>(n, 9);
-    const float total = kernels().exp_scores(scores.data(), n, top, 1e-3F, weights.data());
+    const float total = kernels().exp_products(products.data(), n, top, 1e-3F, weights.data());
     double expected_total = 0;
     for (std::size_t i = 0; i < n; ++i) {
-      const double expected = std::exp(std::max(1e-3 * (scores[i] - top), -40.0));
-      CHECK(near(weights[i], expected, 1e-5 * expected));
+      const double expected = std::exp(std::max(1e-3 * (products[i] - top), -40.0));
+      REQUIRE(near(weights[i], expected, 1e-5 * expected));
       expected_total += expected;
     }
-    CHECK(near(total, expected_total, 1e-5 * expected_total));
+    REQUIRE(near(total, expected_total, 1e-5 * expected_total));
   }
 }
 
-TEST(weigh) {
+TEST_CASE("weigh") {
   constexpr std::uint32_t last = 90;
   constexpr std::uint32_t first_key = UINT32_MAX - 20;
   const auto table = random<float>(last + 1, 0, 1, 1000);
@@ -132,11 +133,11 @@ TEST(weigh) {
                                           factors.data(), n, weights.data());
       double expected_total = 0;
       for (std::size_t i = 0; i < n; ++i) {
-        CHECK(weights[i] == table[std::min(keys[i] - first_key, last)] * factors[i]);
+        REQUIRE(weights[i] == table[std::min(keys[i] - first_key, last)] * factors[i]);
         expected_total += weights[i];
       }
-      CHECK(near(total, expected_total, 1e-5 * expected_total));
-      CHECK(weights[n] == 9);
+      REQUIRE(near(total, expected_total, 1e-5 * expected_total));
+      REQUIRE(weights[n] == 9);
     }
   }
 }

@@ -1,28 +1,30 @@
 // The kernels that find similar situations, against scalar twins.
+#include <doctest/doctest.h>
+
 #include <algorithm>
 #include <cstring>
 #include <vector>
 
-#include "check.hpp"
 #include "kernel_inputs.hpp"
 #include "kernels/kernels.hpp"
 
 namespace rescp::tests {
 namespace {
 
-TEST(logarithms) {
+TEST_CASE("logarithms") {
   for (const std::size_t n : lengths) {
     for (const double reach : {1.0, 80.0}) {
       auto values = random<float>(n, -reach, reach, 1);
       for (float& value : values) value = std::exp(value);
       const std::vector<double> before(values.begin(), values.end());
       kernels().logarithms(values.data(), n);
-      for (std::size_t i = 0; i < n; ++i) CHECK(near(values[i], std::log(before[i]), 3e-7 * reach));
+      for (std::size_t i = 0; i < n; ++i)
+        REQUIRE(near(values[i], std::log(before[i]), 3e-7 * reach));
     }
   }
 }
 
-TEST(weigh_keys) {
+TEST_CASE("weigh_keys") {
   for (const std::size_t n : lengths) {
     for (const float sharpness : {1e-3F, 0.07F}) {
       const auto bytes = random<std::uint8_t>((n + 1) * key_size, 0, 255.9);
@@ -47,12 +49,12 @@ TEST(weigh_keys) {
           distance += std::abs(bytes[row * key_size + i] - bytes[n * key_size + i]);
         }
         const double expected = std::pow(1 + std::pow(sharpness * distance, 2), -4);
-        CHECK(near(weights[row], expected, 1e-5 * expected));
+        REQUIRE(near(weights[row], expected, 1e-5 * expected));
         total += expected;
         squares += expected * expected;
       }
-      CHECK(near(sums.total, total, 1e-5 * total));
-      CHECK(near(sums.squares, squares, 1e-5 * squares));
+      REQUIRE(near(sums.total, total, 1e-5 * total));
+      REQUIRE(near(sums.squares, squares, 1e-5 * squares));
     }
   }
 }

@@ -1,8 +1,9 @@
 // The kernels of the readouts, against scalar twins.
+#include <doctest/doctest.h>
+
 #include <numeric>
 #include <vector>
 
-#include "check.hpp"
 #include "kernel_inputs.hpp"
 #include "kernels/kernels.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 // Rows are cut into bands of several vectors, so every length up to a few bands is tried.
 constexpr std::size_t longest_row = 17 * double_tile;
 
-TEST(dot_rows) {
+TEST_CASE("dot_rows") {
   for (const std::size_t rows : lengths) {
     for (std::size_t stride = double_tile; stride <= longest_row; stride += double_tile) {
       auto matrix = random<double>(rows * stride, -1, 1, 1000);
@@ -22,14 +23,14 @@ TEST(dot_rows) {
       for (std::size_t i = 0; i < rows; ++i) {
         const double expected =
             std::inner_product(vector.begin(), vector.end(), &matrix[i * stride], 0.0);
-        CHECK(near(product[i], expected, 1e-13));
+        REQUIRE(near(product[i], expected, 1e-13));
       }
-      CHECK(product[rows] == 9);
+      REQUIRE(product[rows] == 9);
     }
   }
 }
 
-TEST(combine_rows) {
+TEST_CASE("combine_rows") {
   for (const std::size_t rows : lengths) {
     for (std::size_t stride = double_tile; stride <= longest_row; stride += double_tile) {
       auto matrix = random<double>(rows * stride, -1, 1, 1000);
@@ -39,13 +40,13 @@ TEST(combine_rows) {
       for (std::size_t j = 0; j < stride; ++j) {
         double expected = 0;
         for (std::size_t i = 0; i < rows; ++i) expected += factors[i] * matrix[i * stride + j];
-        CHECK(near(combined[j], expected, 1e-13));
+        REQUIRE(near(combined[j], expected, 1e-13));
       }
     }
   }
 }
 
-TEST(subtract_outer) {
+TEST_CASE("subtract_outer") {
   for (const std::size_t rows : lengths) {
     for (std::size_t stride = double_tile; stride <= longest_row; stride += double_tile) {
       auto matrix = random<double>(rows * stride, -1, 1);
@@ -57,7 +58,7 @@ TEST(subtract_outer) {
       for (std::size_t i = 0; i < rows; ++i) {
         for (std::size_t j = 0; j < stride; ++j) {
           const double outer = columns[i] * lines[j] + columns[rows + i] * lines[stride + j];
-          CHECK(near(matrix[i * stride + j], (before[i * stride + j] - outer) * 1.25, 1e-14));
+          REQUIRE(near(matrix[i * stride + j], (before[i * stride + j] - outer) * 1.25, 1e-14));
         }
       }
     }

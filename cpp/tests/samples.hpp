@@ -15,8 +15,8 @@
 #include <variant>
 #include <vector>
 
+#include "engine/settings.hpp"
 #include "rescp/rescp.hpp"
-#include "settings.hpp"
 
 namespace rescp::tests {
 
@@ -69,15 +69,15 @@ inline std::vector<Configuration> small_configurations() {
 struct Sample {
   Sample(const Options& options, std::size_t steps, std::size_t series = 1)
       : row_size(series * options.horizons.size()), features(options.n_features) {
-    std::minstd_rand engine(1);  // unlike the distributions, the same in every standard library
-    const auto noise = [&] { return static_cast<double>(engine() % 2001) / 1000 - 1; };
+    std::minstd_rand generator(1);  // unlike the distributions, the same in every standard library
+    const auto noise = [&] { return static_cast<double>(generator() % 2001) / 1000 - 1; };
     for (std::size_t i = 0; i < steps * series; ++i) {
       const std::size_t step = i / series;
       const double cycle = 10 + std::sin(static_cast<double>(step));
       const double shift = step > 100 ? 2 : 0;
-      y.push_back(engine() % 10 == 0 ? missing : cycle + shift + noise() + noise());
+      y.push_back(generator() % 10 == 0 ? missing : cycle + shift + noise() + noise());
       for (std::size_t horizon = 0; horizon < options.horizons.size(); ++horizon) {
-        values.push_back(engine() % 30 == 0 ? missing : cycle + noise() / 4);
+        values.push_back(generator() % 30 == 0 ? missing : cycle + noise() / 4);
         for (std::size_t feature = 0; feature < features; ++feature) x.push_back(noise());
       }
     }

@@ -5,14 +5,12 @@ from typing import TYPE_CHECKING
 
 from rescp._core import build_info
 from rescp.alignment import by_target
-from rescp.auto import AutoResCP
 from rescp.checkpoints import from_bytes, load
-from rescp.methods import ACI, BCACI, NexCP, ResCP, SplitCP
+from rescp.methods import ACI, BCACI, AutoResCP, NexCP, ResCP, ResCQR, SplitCP
 from rescp.metrics import coverage, width, winkler
 from rescp.model import METHODS, Explanation, Model
 from rescp.panel import Panel
 from rescp.parts import BiasCorrector, Reservoir, similarity_weights, weighted_quantile
-from rescp.rescqr import ResCQR
 
 __version__: str = build_info()["version"]
 

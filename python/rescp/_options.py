@@ -28,8 +28,6 @@ class Common(TypedDict, total=False):
 
 def to_settings(options: Mapping[str, Any]) -> dict[str, Setting]:
     settings = {name: _setting(name, value) for name, value in options.items() if name != "bounds"}
-    for name in ("level", "horizon"):
-        settings[f"{name}_axis"] = isinstance(settings.get(name), list)
     bounds = options.get("bounds", (None, None))
     try:
         least, most = bounds
@@ -40,22 +38,14 @@ def to_settings(options: Mapping[str, Any]) -> dict[str, Setting]:
     return settings
 
 
-def from_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that are not a method's own, `season` and `n_features` included."""
-    levels = tuple(settings["level"])
-    horizons = tuple(map(int, settings["horizon"]))
-    seasons = tuple(map(int, settings["season"]))
+def from_settings(settings: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    """The options of these names, as a constructor takes them."""
+    options = {name: tuple(v) if isinstance(v, list) else v for name, v in settings.items()}
+    seasons = options["season"]
+    options["season"] = seasons[0] if len(seasons) == 1 else seasons or None
     limits = settings["lower_limit"], settings["upper_limit"]
-    return {
-        "level": levels if settings["level_axis"] else levels[0],
-        "horizon": horizons if settings["horizon_axis"] else horizons[0],
-        "side": settings["side"],
-        "bounds": tuple(None if math.isinf(limit) else limit for limit in limits),
-        "max_delay": int(settings["max_delay"]),
-        "pool": int(settings["pool"]),
-        "season": seasons[0] if len(seasons) == 1 else seasons or None,
-        "n_features": int(settings["n_features"]),
-    }
+    options["bounds"] = tuple(None if math.isinf(limit) else limit for limit in limits)
+    return {name: options[name] for name in names}
 
 
 def _setting(name: str, value: Any) -> Setting:

@@ -6,7 +6,8 @@ import os
 from typing import Any
 
 from rescp import _core
-from rescp.model import METHODS, wrap
+from rescp._verbs import wrap
+from rescp.model import METHODS
 from rescp.panel import Panel
 
 
@@ -27,8 +28,6 @@ def from_bytes(data: bytes | bytearray | memoryview) -> Any:
 
 
 def _restored(core: _core.Model | _core.Panel) -> Any:
-    if isinstance(core, _core.Model):
-        return wrap(core, METHODS[core._method_name()])
-    panel = Panel.__new__(Panel)
-    _core.Panel.__init__(panel, core)
-    return panel
+    if isinstance(core, _core.Panel):
+        return wrap(core, Panel)
+    return wrap(core, METHODS[core._method_name()])

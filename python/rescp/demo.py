@@ -37,7 +37,7 @@ def main() -> None:
     print(f"Kernels: {rescp.build_info()['isa']}. A lower Winkler score is better.\n")
     print(f"{'method':<10}{'coverage':>10}{'width':>8}{'Winkler':>9}{'us/tick':>9}")
     for name, method in rescp.METHODS.items():
-        model = method(level=LEVEL)  # type: ignore[call-arg]
+        model = method(level=LEVEL)
         if "season" in model.options:
             model = model.replace(season=24)
         issued = []

@@ -1,20 +1,71 @@
-"""The methods' options. Their work is done in the core."""
+"""Each method's class and options. The core does their work, and holds their defaults."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal
 
+from rescp._options import Common
 from rescp.model import Model, SimilarityModel
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
+    from collections.abc import Sequence
 
-    from rescp._options import Common
+    from typing_extensions import Unpack
 
 Decay = Literal["ramp", "inverse", "exponential", "none"]
 
 
-class ResCP(SimilarityModel, method=True):
+class AutoResCPOptions(Common, total=False):
+    season: int | Sequence[int] | None
+    n_features: int
+    units: int
+    window: int
+    gamma: float
+    seed: int
+
+
+class AutoResCP(SimilarityModel, options=AutoResCPOptions):
+    """The method to use. It predicts each error's bias and scale online, and takes quantiles of
+    what is left, weighted by similarity. It needs no tuning. See `Model` for the common options.
+
+    season
+        Steps a cycle, or several such as (24, 168). One alone is taken for a day, and its week
+        is learned too.
+    n_features
+        How many covariates `x` come with each forecast.
+    units, seed
+        The reservoir that reads the errors.
+    window
+        How many standardised errors are kept.
+    gamma
+        How fast coverage is steered to the level; 0 turns that off.
+    """
+
+    def __init__(self, **options: Unpack[AutoResCPOptions]) -> None:
+        super().__init__(**options)
+
+
+class ReservoirOptions(Common, total=False):
+    n_features: int
+    units: int
+    connectivity: float
+    spectral_radius: float
+    leak: float
+    input_scaling: float
+    bias_scaling: float
+    seed: int
+
+
+class ResCPOptions(ReservoirOptions, total=False):
+    temperature: float
+    window: int
+    decay: Decay
+    forgetting: float
+    shortest: bool
+    gamma: float
+
+
+class ResCP(SimilarityModel, options=ResCPOptions):
     """Reservoir conformal prediction: quantiles of past errors, weighted by how much the
     reservoir's state then resembles its state now. See `Model` for the common options.
 
@@ -33,92 +84,91 @@ class ResCP(SimilarityModel, method=True):
         How fast coverage is steered to the level; 0 is the paper's method.
     """
 
-    _inputs = ("n_features",)
-
-    def __init__(
-        self,
-        *,
-        n_features: int = 0,
-        units: int = 512,
-        connectivity: float = 0.2,
-        spectral_radius: float = 1.19,
-        leak: float = 0.8,
-        input_scaling: float = 0.25,
-        bias_scaling: float = 0.0,
-        temperature: float = 0.1,
-        window: int = 3000,
-        decay: Decay = "ramp",
-        forgetting: float = 0.999,
-        shortest: bool = True,
-        gamma: float = 0.005,
-        seed: int = 0,
-        **common: Unpack[Common],
-    ) -> None:
-        super().__init__(
-            common,
-            n_features=n_features,
-            units=units,
-            connectivity=connectivity,
-            spectral_radius=spectral_radius,
-            leak=leak,
-            input_scaling=input_scaling,
-            bias_scaling=bias_scaling,
-            temperature=temperature,
-            window=window,
-            decay=decay,
-            forgetting=forgetting,
-            shortest=shortest,
-            gamma=gamma,
-            seed=seed,
-        )
+    def __init__(self, **options: Unpack[ResCPOptions]) -> None:
+        super().__init__(**options)
 
 
-class BCACI(Model, method=True):
+class ResCQROptions(ReservoirOptions, total=False):
+    season: int | Sequence[int] | None
+    ridge: float
+    memory: int
+    gamma: float
+
+
+class ResCQR(Model, options=ResCQROptions):
+    """Reservoir quantile regression: each bound is a linear readout of the reservoir's state, the
+    recent errors, the season and the covariates, trained online on the pinball loss.
+    See `Model` for the common options.
+
+    season
+        The steps in a cycle, or in several, such as `(24, 168)`.
+    n_features
+        How many covariates `x` come with each forecast.
+    units, connectivity, spectral_radius, leak, input_scaling, bias_scaling, seed
+        The `Reservoir`.
+    ridge
+        The penalty on the readouts' weights, at horizon 1. It grows with the horizon.
+    memory
+        About how many errors the readouts remember, at horizon 1.
+    gamma
+        How fast coverage is steered to the level; 0 turns steering off.
+    """
+
+    def __init__(self, **options: Unpack[ResCQROptions]) -> None:
+        super().__init__(**options)
+
+
+class WindowOptions(Common, total=False):
+    window: int
+
+
+class ACIOptions(WindowOptions, total=False):
+    gamma: float
+
+
+class BCACIOptions(ACIOptions, total=False):
+    rate: float
+    dead_zone: float
+
+
+class NexCPOptions(WindowOptions, total=False):
+    forgetting: float | None
+
+
+class BCACI(Model, options=BCACIOptions):
     """Bias-corrected `ACI`. The interval moves to the errors' running mean, taken at `rate`,
     once that exceeds `dead_zone` times their median absolute deviation.
     """
 
-    def __init__(
-        self,
-        *,
-        window: int = 200,
-        gamma: float = 0.005,
-        rate: float = 0.05,
-        dead_zone: float = 0.5,
-        **common: Unpack[Common],
-    ) -> None:
-        super().__init__(common, window=window, gamma=gamma, rate=rate, dead_zone=dead_zone)
+    def __init__(self, **options: Unpack[BCACIOptions]) -> None:
+        super().__init__(**options)
 
 
-class ACI(Model, method=True):
+class ACI(Model, options=ACIOptions):
     """Adaptive conformal inference: a quantile of the last `window` absolute errors, at a level
     that each hit or miss moves by up to `gamma / sqrt(horizon)`.
     """
 
-    def __init__(
-        self, *, window: int = 200, gamma: float = 0.005, **common: Unpack[Common]
-    ) -> None:
-        super().__init__(common, window=window, gamma=gamma)
+    def __init__(self, **options: Unpack[ACIOptions]) -> None:
+        super().__init__(**options)
 
 
-class NexCP(Model, method=True):
+class NexCP(Model, options=NexCPOptions):
     """A quantile of the last `window` absolute errors, weighted by `forgetting ** age`.
 
     `forgetting` is 0.99 by default, or `1 - (1 - level) / 10` for levels above 0.9.
     Coverage is not steered. See `Model` for the common options.
     """
 
-    def __init__(
-        self, *, window: int = 1000, forgetting: float | None = None, **common: Unpack[Common]
-    ) -> None:
-        super().__init__(common, window=window, forgetting=forgetting)
+    def __init__(self, **options: Unpack[NexCPOptions]) -> None:
+        super().__init__(**options)
 
 
-class SplitCP(Model, method=True):
+class SplitCP(Model, options=WindowOptions):
     """The conformal quantile of the last `window` absolute errors.
 
     Coverage is not steered. See `Model` for the common options.
     """
 
-    def __init__(self, *, window: int = 2000, **common: Unpack[Common]) -> None:
-        super().__init__(common, window=window)
+    def __init__(self, **options: Unpack[WindowOptions]) -> None:
+        super().__init__(**options)

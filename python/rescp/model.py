@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
+import copy
+from inspect import Parameter, Signature
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from rescp import _core
-from rescp._engine import Engine
-from rescp._options import Common, from_settings, to_settings
+from rescp._options import from_settings, to_settings
+from rescp._verbs import Verbs, wrap
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -16,8 +18,6 @@ if TYPE_CHECKING:
 
 METHODS: dict[str, type[Model]] = {}
 """Every method's class, by name."""
-
-AnyModel = TypeVar("AnyModel", bound="Model")
 
 
 class Explanation(NamedTuple):
@@ -32,59 +32,75 @@ class Explanation(NamedTuple):
     scale: float | None
 
 
-class Model(Engine, _core.Model):
+class Model(Verbs, _core.Model):
     """Prediction intervals for one series. Every method takes these keywords:
 
-    level=0.9
+    level
         Coverage as a fraction, or a sequence of them.
-    horizon=1
+    horizon
         How many steps ahead the forecasts are: one lead, or a sequence such as `range(1, 25)`.
-    side="both"
+    side
         "upper" or "lower" spends all the misses on that tail and leaves the other side open.
-    bounds=(None, None)
+    bounds
         Physical limits that every returned bound stays inside.
-    max_delay=0
+    max_delay
         How many steps late `backfill` accepts an actual.
-    pool=1
+    pool
         Leads in one block of this many steps share a learner, for when each has few errors.
     """
 
     _method: ClassVar[str]
-    _inputs: ClassVar[tuple[str, ...]] = ()  # which of `season` and `n_features` it takes
+    _defaults: ClassVar[dict[str, Any]]
 
-    def __init_subclass__(cls, *, method: bool = False) -> None:
-        if method:
-            cls._method = cls.__name__
-            METHODS[cls.__name__] = cls
+    def __init_subclass__(cls, *, options: type | None = None) -> None:
+        """A class that names the TypedDict of its `options` is the core's method of that name."""
+        if options is None:
+            return
+        cls._method = cls.__name__
+        cls._defaults = from_settings(_core.default_settings(cls._method), options.__annotations__)
+        METHODS[cls._method] = cls
+        # So that `help` shows the defaults.
+        keywords = [
+            Parameter(k, Parameter.KEYWORD_ONLY, default=v) for k, v in cls._defaults.items()
+        ]
+        signature = Signature([Parameter("self", Parameter.POSITIONAL_ONLY), *keywords])
+        cls.__init__.__signature__ = signature  # type: ignore[attr-defined]
 
-    def __init__(self, common: Common, **own: Any) -> None:
-        if unknown := common.keys() - Common.__annotations__:
-            known = ", ".join([*Common.__annotations__, *own])
+    def __init__(self, **options: Any) -> None:
+        if unknown := options.keys() - self._defaults:
+            known = ", ".join(self._defaults)
             raise TypeError(f"{self._method} has no option {min(unknown)!r}; it takes {known}")
-        _core.Model.__init__(self, self._method, to_settings({**common, **own}))
+        _core.Model.__init__(self, self._method, to_settings(options))
 
     @property
     def options(self) -> dict[str, Any]:
         """Every keyword of the constructor, with its value."""
-        shared = from_settings(self._settings())
-        taken = [*Common.__annotations__, *self._inputs]
-        return {name: shared[name] for name in taken} | self._method_options()
+        return from_settings(self._settings(), self._defaults)
 
     def replace(self, **changes: Any) -> Self:
         """A new model, which has seen no data, with these options changed."""
-        return METHODS[self._method](**self.options | changes)  # type: ignore[return-value]
+        model = type(self).__new__(type(self))  # a subclass may have another constructor
+        Model.__init__(model, **self.options | changes)
+        vars(model).update(vars(self))
+        return model
 
     def __copy__(self) -> Self:
-        return wrap(self._copy(), type(self))
+        model = wrap(self._copy(), type(self))
+        vars(model).update(vars(self))
+        return model
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self.__copy__()
+        model = memo[id(self)] = self.__copy__()
+        vars(model).update(copy.deepcopy(vars(self), memo))
+        return model
 
     def __repr__(self) -> str:
-        defaults = {"side": "both", "bounds": (None, None), "max_delay": 0, "pool": 1}
-        defaults |= {"season": None, "n_features": 0} | _core.default_options(self._method)
-        changed = (f"{k}={v!r}" for k, v in self.options.items() if defaults.get(k, ...) != v)
-        return f"{type(self).__name__}({', '.join(changed)})"
+        shown = (
+            f"{name}={value!r}"
+            for name, value in self.options.items()
+            if name in ("level", "horizon") or value != self._defaults[name]
+        )
+        return f"{type(self).__name__}({', '.join(shown)})"
 
 
 class SimilarityModel(Model):
@@ -94,13 +110,6 @@ class SimilarityModel(Model):
         """The `top` heaviest past steps at a horizon, by default the first. Changes nothing."""
         if top < 0:
             raise ValueError(f"top={top} is negative; give how many steps to list")
-        lead = int(self._settings()["horizon"][0]) if horizon is None else horizon
+        lead = int(np.ravel(self.options["horizon"])[0]) if horizon is None else horizon
         steps, weights, size, bias, scale = self._explain(lead, top)
         return Explanation(np.array(steps, dtype=np.int64), np.array(weights), size, bias, scale)
-
-
-def wrap(core: _core.Model, kind: type[AnyModel]) -> AnyModel:
-    """Gives a model made by the core its Python class."""
-    model = kind.__new__(kind)
-    _core.Model.__init__(model, core)
-    return model

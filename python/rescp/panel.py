@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rescp import _core
-from rescp._engine import Engine
-from rescp.model import METHODS, Model, wrap
+from rescp._verbs import Verbs, wrap
+from rescp.model import METHODS, Model
 
 SeriesId = int | str
 
 
-class Panel(Engine, _core.Panel):
+class Panel(Verbs, _core.Panel):
     """Independent copies of a new model, one for each id, on one clock.
 
     The verbs are a model's, with a series axis in the order of `ids`. They run on OpenMP's

@@ -8,12 +8,14 @@ import numpy as np
 
 from rescp import _core
 from rescp._arrays import as_floats
+from rescp.methods import BCACI, Decay, ResCP
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
     from rescp._arrays import Floats
-    from rescp.methods import Decay
+
+_RESCP, _BCACI = ResCP._defaults, BCACI._defaults
 
 
 class Reservoir:
@@ -27,14 +29,14 @@ class Reservoir:
     def __init__(
         self,
         *,
-        units: int = 512,
+        units: int = _RESCP["units"],
         n_inputs: int = 1,
-        connectivity: float = 0.2,
-        spectral_radius: float = 1.19,
-        leak: float = 0.8,
-        input_scaling: float = 0.25,
-        bias_scaling: float = 0.0,
-        seed: int = 0,
+        connectivity: float = _RESCP["connectivity"],
+        spectral_radius: float = _RESCP["spectral_radius"],
+        leak: float = _RESCP["leak"],
+        input_scaling: float = _RESCP["input_scaling"],
+        bias_scaling: float = _RESCP["bias_scaling"],
+        seed: int = _RESCP["seed"],
     ) -> None:
         if not 0 <= seed < 2**32:
             raise ValueError(f"seed={seed} is out of range; use a value from 0 to 2**32 - 1")
@@ -83,7 +85,13 @@ class BiasCorrector(_core.BiasCorrector):
     median absolute deviation of the last `window`.
     """
 
-    def __init__(self, *, rate: float = 0.05, dead_zone: float = 0.5, window: int = 200) -> None:
+    def __init__(
+        self,
+        *,
+        rate: float = _BCACI["rate"],
+        dead_zone: float = _BCACI["dead_zone"],
+        window: int = _BCACI["window"],
+    ) -> None:
         super().__init__(rate, dead_zone, window)
 
 
@@ -91,9 +99,9 @@ def similarity_weights(
     query: ArrayLike,
     states: ArrayLike,
     *,
-    temperature: float = 0.1,
-    decay: Decay = "ramp",
-    forgetting: float = 0.999,
+    temperature: float = _RESCP["temperature"],
+    decay: Decay = _RESCP["decay"],
+    forgetting: float = _RESCP["forgetting"],
 ) -> Floats:
     """`ResCP`'s weights for `states`, one a row and oldest first. They sum to 1."""
     now, past = as_floats(query, "query"), as_floats(states, "states")

@@ -7,8 +7,9 @@
 #include <cstdio>
 #include <string>
 
+#include "buffer.hpp"
+#include "errors.hpp"
 #include "kernels/simd.hpp"
-#include "state.hpp"
 
 namespace {
 
@@ -81,12 +82,12 @@ void report_product(const char* purpose, std::size_t rows, std::size_t columns) 
 }
 
 void report_exp(std::size_t n) {
-  constexpr int operations = 15;  // on each score
-  const auto scores = filled<std::int32_t>(n, -1000);
+  constexpr int operations = 15;  // on each product
+  const auto products = filled<std::int32_t>(n, -1000);
   auto out = filled<float>(n, 0);
   const double seconds =
-      best_seconds([&] { kernels().exp_scores(scores.data(), n, 0, 1e-3F, out.data()); });
-  print(join("exp of ", n, " scores"), seconds, "its 15 operations at peak",
+      best_seconds([&] { kernels().exp_products(products.data(), n, 0, 1e-3F, out.data()); });
+  print(join("exp of ", n, " products"), seconds, "its 15 operations at peak",
         static_cast<double>(n) * operations * seconds_a_multiply_add());
 }
 

@@ -4,8 +4,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace rescp {
@@ -29,6 +31,10 @@ struct Interval {
 
 // Called a few times a second in a long run, between whole ticks. Throw from it to stop.
 using Poll = std::function<void()>;
+
+// The caller's own notes on a model, which checkpoints keep and the core never reads.
+// Keys that start with "python." belong to the Python package.
+using Metadata = std::map<std::string, std::string>;
 
 // The record of one horizon and level. A ratio with nothing to count is NaN.
 struct Stats {

@@ -22,7 +22,7 @@ class Clock;
 // Use a model from one thread at a time.
 class Model {
  public:
-  explicit Model(const MethodOptions& method, const Options& options = {});
+  explicit Model(const MethodOptions& method, const Options& options = {}, Metadata metadata = {});
   Model(const Model& other);
   Model(Model&& other) noexcept;
   Model& operator=(Model other) noexcept;
@@ -46,6 +46,7 @@ class Model {
 
   [[nodiscard]] const MethodOptions& method() const;
   [[nodiscard]] const Options& options() const;
+  [[nodiscard]] const Metadata& metadata() const { return metadata_; }
   [[nodiscard]] std::int64_t time() const;
   // How many errors a horizon needs before its bounds are finite.
   [[nodiscard]] std::int64_t warmup() const;
@@ -64,8 +65,8 @@ class Model {
 
  private:
   friend class Panel;
-  explicit Model(std::unique_ptr<Clock> clock);
   std::unique_ptr<Clock> clock_;
+  Metadata metadata_;
 };
 
 }  // namespace rescp

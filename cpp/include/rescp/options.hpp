@@ -23,8 +23,6 @@ struct Options {
   int pool = 1;                // leads in one block of this many steps share a learner
   std::vector<int> seasons{};  // steps a cycle, for methods that take a season
   int n_features = 0;          // for methods that take covariates
-  bool level_axis = false;     // whether Python keeps the axis of a single level
-  bool horizon_axis = false;   // likewise for a single horizon
 
   void fields(auto&& field) {
     field("level", levels);
@@ -36,8 +34,6 @@ struct Options {
     field("pool", pool);
     field("season", seasons);
     field("n_features", n_features);
-    field("level_axis", level_axis);
-    field("horizon_axis", horizon_axis);
   }
 };
 

@@ -23,7 +23,8 @@ using SeriesId = std::variant<std::int64_t, std::string>;
 // in the order of `ids()`, and give the same results whatever the number of threads.
 class Panel {
  public:
-  // Takes only the options of `model`, which must be new. `n_threads` caps OpenMP's count.
+  // Takes only the options and metadata of `model`, which must be new. `n_threads` caps OpenMP's
+  // count.
   Panel(const Model& model, const std::vector<SeriesId>& ids, int n_threads = 0);
   Panel(const Panel&) = delete;
   Panel& operator=(const Panel&) = delete;
@@ -35,10 +36,10 @@ class Panel {
   void update(std::span<const double> y);
   // NaN leaves a series as it is.
   void backfill(std::int64_t step, std::span<const double> y);
-  // `steps` counts the rows of `y`, which an empty panel could not tell.
-  void run(std::size_t steps, std::span<const double> y, const Forecasts& forecasts,
+  // `ticks` counts the rows of `y`, which an empty panel could not tell.
+  void run(std::size_t ticks, std::span<const double> y, const Forecasts& forecasts,
            const Bounds& bounds, const Poll& poll = {});
-  void fit(std::size_t steps, std::span<const double> y, const Forecasts& forecasts,
+  void fit(std::size_t ticks, std::span<const double> y, const Forecasts& forecasts,
            const Poll& poll = {});
 
   // Appends a series that has seen nothing, at the panel's time.
@@ -51,6 +52,7 @@ class Panel {
   [[nodiscard]] std::size_t size() const { return ids_.size(); }
   [[nodiscard]] const MethodOptions& method() const { return method_; }
   [[nodiscard]] const Options& options() const { return options_; }
+  [[nodiscard]] const Metadata& metadata() const { return metadata_; }
   [[nodiscard]] std::int64_t time() const { return time_; }
   [[nodiscard]] std::int64_t warmup() const { return warmup_; }
   [[nodiscard]] int n_threads() const { return n_threads_; }
@@ -64,13 +66,14 @@ class Panel {
   static Panel load(const std::filesystem::path& path);
 
  private:
-  Panel(const MethodOptions& method, Options options, int n_threads);
+  Panel(const MethodOptions& method, Options options, Metadata metadata, int n_threads);
   void require_room(std::size_t series) const;
   void play(const Backtest& backtest, const Bounds& bounds, const Poll& poll);
   [[nodiscard]] Clock& clock(std::size_t series) const { return *models_[series]->clock_; }
 
   MethodOptions method_;
   Options options_;
+  Metadata metadata_;
   int n_threads_;
   std::int64_t time_ = 0;
   std::int64_t warmup_ = 0;

@@ -26,7 +26,7 @@ struct SparseView {
 };
 
 // next = (1 - leak) state + leak tanh(gain drive + input_weights' inputs + bias)
-struct ReservoirStep {
+struct ReservoirUpdate {
   const float* state;
   const std::int32_t* drive;
   const float* input_weights;  // [input][unit]
@@ -76,7 +76,7 @@ struct Kernels {
   void (*subtract_rows)(const TiledView& matrix, const float* coefficients, float* vector);
   void (*sparse_product)(const SparseView& matrix, const std::int16_t* vector, std::int32_t* out);
 
-  void (*reservoir_step)(const ReservoirStep& step, float* next);
+  void (*update_reservoir)(const ReservoirUpdate& update, float* next);
 
   // For these three, n is a multiple of `tile`.
   Magnitudes (*magnitudes)(const float* values, std::size_t n);
@@ -84,12 +84,12 @@ struct Kernels {
   void (*quantise)(const float* values, std::size_t n, float scale, std::int16_t* out);
   void (*rescale)(const std::int32_t* values, const float* scales, std::size_t n, float* out);
 
-  // Of n >= 1 scores.
-  std::int32_t (*largest_score)(const std::int32_t* scores, std::size_t n);
-  // out = exp(scale (scores - top)), floored at exp(-40) so that no product is subnormal.
+  // Of n >= 1 products.
+  std::int32_t (*largest_product)(const std::int32_t* products, std::size_t n);
+  // out = exp(scale (products - top)), floored at exp(-40) so that no product is subnormal.
   // Returns the sum.
-  float (*exp_scores)(const std::int32_t* scores, std::size_t n, std::int32_t top, float scale,
-                      float* out);
+  float (*exp_products)(const std::int32_t* products, std::size_t n, std::int32_t top, float scale,
+                        float* out);
   // out = table[min(keys - first_key, last)] factors, with keys that wrap. Returns the sum.
   // Writes nothing past n.
   float (*weigh)(const std::uint32_t* keys, std::uint32_t first_key, const float* table,

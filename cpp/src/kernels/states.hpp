@@ -7,14 +7,15 @@
 namespace rescp::RESCP_ISA {
 namespace {
 
-inline void reservoir_step(const ReservoirStep& given, float* next) {
-  const ReservoirStep step = given;  // a copy cannot alias `next`
-  for (std::size_t unit = 0; unit < step.units; unit += lanes) {
-    Floats drive = to_floats(load<Ints>(step.drive + unit)) * step.gain + load(step.bias + unit);
-    for (std::size_t input = 0; input < step.n_inputs; ++input) {
-      drive += load(step.input_weights + input * step.units + unit) * step.inputs[input];
+inline void update_reservoir(const ReservoirUpdate& given, float* next) {
+  const ReservoirUpdate update = given;  // a copy cannot alias `next`
+  for (std::size_t unit = 0; unit < update.units; unit += lanes) {
+    Floats drive =
+        to_floats(load<Ints>(update.drive + unit)) * update.gain + load(update.bias + unit);
+    for (std::size_t input = 0; input < update.n_inputs; ++input) {
+      drive += load(update.input_weights + input * update.units + unit) * update.inputs[input];
     }
-    const Floats state = load(step.state + unit) * (1 - step.leak) + tanh(drive) * step.leak;
+    const Floats state = load(update.state + unit) * (1 - update.leak) + tanh(drive) * update.leak;
     // A fading state would reach subnormal numbers, which are slow.
     store(next + unit, abs(state) > 1e-15F ? state : Floats{});
   }

@@ -1,4 +1,4 @@
-// Loops that turn similarity scores into the weights of a window.
+// Loops that turn similarities into the weights of a window.
 #pragma once
 
 #include "kernels/simd.hpp"
@@ -6,17 +6,17 @@
 namespace rescp::RESCP_ISA {
 namespace {
 
-inline std::int32_t largest_score(const std::int32_t* scores, std::size_t n) {
-  Ints most = Ints{} + scores[0];
+inline std::int32_t largest_product(const std::int32_t* products, std::size_t n) {
+  Ints most = Ints{} + products[0];
   std::size_t i = 0;
-  for (; i + lanes <= n; i += lanes) most = max(most, load<Ints>(scores + i));
-  return largest(max(most, first_lanes(n - i, load<Ints>(scores + i), most)));
+  for (; i + lanes <= n; i += lanes) most = max(most, load<Ints>(products + i));
+  return largest(max(most, first_lanes(n - i, load<Ints>(products + i), most)));
 }
 
-inline float exp_scores(const std::int32_t* scores, std::size_t n, std::int32_t top, float scale,
-                        float* out) {
+inline float exp_products(const std::int32_t* products, std::size_t n, std::int32_t top,
+                          float scale, float* out) {
   const auto weights = [=](std::size_t i) {
-    const auto gap = bits<Ints>(load<Words>(scores + i) - static_cast<std::uint32_t>(top));
+    const auto gap = bits<Ints>(load<Words>(products + i) - static_cast<std::uint32_t>(top));
     const Floats weight = exp(clamp(to_floats(gap) * scale, -40, 0));
     store(out + i, weight);
     return weight;

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "method.hpp"
+#include "engine/method.hpp"
 #include "parts/bias.hpp"
 #include "parts/level_control.hpp"
 #include "parts/ranks.hpp"
@@ -16,7 +16,7 @@ class WindowQuantile final : public Method {
   WindowQuantile(const Layout& layout, std::string_view name, const BCACI& options)
       : layout_(layout), control_(layout, options.gamma), steers_(options.gamma > 0) {
     layout.refuse_seasons(name);
-    layout.refuse_features(name);
+    layout.refuse_covariates(name);
     layout.require_window(options.window, warmup());
     for (std::size_t i = 0; i < layout.learners(); ++i) {
       learners_.push_back(
@@ -24,12 +24,9 @@ class WindowQuantile final : public Method {
     }
   }
 
-  void describe(State& state) override {
-    control_.describe(state);
-    for (Learner& learner : learners_) {
-      learner.errors.describe(state);
-      learner.bias.describe(state);
-    }
+  void describe(Archive& archive, std::span<const Target> /*pending*/) override {
+    control_.describe(archive);
+    archive("learners", learners_);
   }
 
   [[nodiscard]] std::int64_t warmup() const override {
@@ -64,6 +61,11 @@ class WindowQuantile final : public Method {
   struct Learner {
     SortedWindow<double> errors;
     BiasTracker bias;
+
+    void describe(Archive& archive) {
+      archive("errors", errors);
+      bias.describe(archive);
+    }
   };
 
   [[nodiscard]] Interval interval(std::span<const double> errors, double centre,

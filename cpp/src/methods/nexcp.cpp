@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "method.hpp"
+#include "engine/method.hpp"
 #include "parts/sorted_window.hpp"
 #include "parts/tails.hpp"
 #include "rescp/limits.hpp"
@@ -27,7 +27,7 @@ class DecayingQuantile final : public Method {
         totals_(weights_.size() + 1),
         tails_(weights_.size()) {
     layout.refuse_seasons(NexCP::name);
-    layout.refuse_features(NexCP::name);
+    layout.refuse_covariates(NexCP::name);
     require_positive("forgetting", forgetting_, 1);
     if (forgetting_ < 1 &&
         spare_mass(forgetting_ / (1 - forgetting_), layout.highest_level()) < 1e-6) {
@@ -44,12 +44,12 @@ class DecayingQuantile final : public Method {
     for (std::size_t i = 0; i < layout.learners(); ++i) scores_.emplace_back(weights_.size());
   }
 
-  void describe(State& state) override {
-    for (auto& scores : scores_) scores.describe(state);
-    state.scratch(weights_);
-    state.scratch(totals_);
-    tails_.describe(state);
-    if (!state.allocating()) return;
+  void describe(Archive& archive, std::span<const Target> /*pending*/) override {
+    archive.list("learners", scores_.size(), [&](std::size_t i) { archive("scores", scores_[i]); });
+    archive.scratch(weights_);
+    archive.scratch(totals_);
+    tails_.describe(archive);
+    if (!archive.allocating()) return;
     double weight = 1;
     for (std::size_t age = 0; age < weights_.size(); ++age) {
       weights_[age] = weight *= forgetting_;
@@ -65,8 +65,10 @@ class DecayingQuantile final : public Method {
       const auto& scores = scores_[target.learner];
       if (!target.warm || scores.size() == 0) continue;
       const double total = totals_[scores.size()];
-      const auto weight = [ring = scores.ring(), slots = scores.slots(), by_age = weights_.data()](
-                              std::size_t i) { return by_age[ring.age(slots[i])]; };
+      const auto weight = [ring = scores.ring(), positions = scores.positions(),
+                           by_age = weights_.data()](std::size_t i) {
+        return by_age[ring.age(positions[i])];
+      };
       tails_.walk(scores.size(), weight, -1, spare_mass(total, levels[layout_.level_order[0]]));
       for (std::size_t level = 0; level < levels.size(); ++level) {
         const double score = tails_.upper(scores.sorted(), spare_mass(total, levels[level]));

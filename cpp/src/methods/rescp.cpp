@@ -1,8 +1,9 @@
 // Reservoir conformal prediction (Neglia, Cini, Bronstein and Bianchi, 2025).
 #include <algorithm>
+#include <set>
 #include <vector>
 
-#include "method.hpp"
+#include "engine/method.hpp"
 #include "parts/decay.hpp"
 #include "parts/level_control.hpp"
 #include "parts/ranks.hpp"
@@ -23,13 +24,13 @@ class SimilarityQuantile final : public Method {
   SimilarityQuantile(const Layout& layout, const ResCP& options)
       : layout_(layout),
         options_(options),
-        shares_queries_(layout.features() == 0),
+        shares_queries_(layout.covariates() == 0),
         reservoir_(reservoir_options(options, 1 + layout.options.n_features)),
         // At this loss the weights move by about 1% in total variation, whatever the temperature.
-        subspace_(reservoir_.padded_units(), std::min(0.3 * options.temperature, 0.03)),
+        subspace_(reservoir_.units(), std::min(0.3 * options.temperature, 0.03)),
         control_(layout, options.gamma),
         decay_(options.decay, options.forgetting, options.window),
-        scalers_(reservoir_.inputs()),
+        standardisers_(reservoir_.inputs()),
         query_numbers_(shares_queries_ ? layout.horizons.back().slots : layout.slots, not_stored),
         queries_(query_numbers_.size() * reservoir_.padded_units()),
         inputs_(reservoir_.inputs()),
@@ -43,7 +44,7 @@ class SimilarityQuantile final : public Method {
     const int spread = layout.longest_lead() - layout.horizons.front().lead;
     const std::size_t capacity =
         options.window + (shares_queries_ && spread > 0 ? spread + layout.options.max_delay : 0);
-    scores_ = Buffer<std::int32_t>(round_up(capacity, tile));
+    products_ = Buffer<std::int32_t>(round_up(capacity, tile));
     similarities_ = Buffer<float>(capacity + 1);
     for (std::size_t i = 0; i < layout.learners(); ++i) {
       learners_.emplace_back(options.window);
@@ -51,26 +52,22 @@ class SimilarityQuantile final : public Method {
     }
   }
 
-  void describe(State& state) override {
-    reservoir_.describe(state);
-    subspace_.describe(state);
-    control_.describe(state);
-    decay_.describe(state);
-    state.array(scalers_);
-    state.array(query_numbers_);
-    state.array(queries_);
-    for (StateStore& store : stores_) store.describe(state);
-    for (Learner& learner : learners_) {
-      learner.errors.describe(state);
-      state.array(learner.state_numbers);
-      state.array(learner.steps);
-    }
-    state.scratch(inputs_);
-    state.scratch(peeked_);
-    state.scratch(scores_);
-    state.scratch(similarities_);
-    state.scratch(weights_);
-    tails_.describe(state);
+  void describe(Archive& archive, std::span<const Target> pending) override {
+    archive("reservoir", reservoir_);
+    archive("subspace", subspace_);
+    control_.describe(archive);
+    decay_.describe(archive);
+    archive("standardisers", standardisers_);
+    archive.group("queries", [&] { describe_queries(archive, pending); });
+    archive.list("stores", stores_.size(),
+                 [&](std::size_t i) { stores_[i].describe(archive, subspace_.rank()); });
+    archive("learners", learners_);
+    archive.scratch(inputs_);
+    archive.scratch(peeked_);
+    archive.scratch(products_);
+    archive.scratch(similarities_);
+    archive.scratch(weights_);
+    tails_.describe(archive);
   }
 
   [[nodiscard]] std::int64_t warmup() const override {
@@ -102,17 +99,18 @@ class SimilarityQuantile final : public Method {
         query_numbers_[index] = store(target).push(coordinates, subspace_.rank());
       }
       Learner& learner = learners_[target.learner];
-      const std::size_t slot = learner.errors.push(actual.value - target.forecast);
-      learner.state_numbers[slot] = static_cast<std::uint32_t>(query_numbers_[index]);
-      learner.steps[slot] = actual.step;
+      const std::size_t position = learner.errors.push(actual.value - target.forecast);
+      learner.state_numbers[position] = static_cast<std::uint32_t>(query_numbers_[index]);
+      learner.steps[position] = actual.step;
     }
     if (!actual.newest || targets.empty()) return;
     // The reservoir reads the shortest lead's error, which holds the most news.
     const Target& freshest = targets.front();
     const double error = actual.value - freshest.forecast;
-    scalers_[0].learn(error);
-    for (std::size_t i = 0; i < layout_.features(); ++i) scalers_[i + 1].learn(freshest.x[i]);
-    reservoir_.advance(inputs(scalers_[0].z_score(error), freshest.x));
+    standardisers_[0].learn(error);
+    for (std::size_t i = 0; i < layout_.covariates(); ++i)
+      standardisers_[i + 1].learn(freshest.x[i]);
+    reservoir_.advance(inputs(standardisers_[0].standardised(error), freshest.x));
   }
 
   Explanation explain(const Target& target) override {
@@ -134,9 +132,25 @@ class SimilarityQuantile final : public Method {
   struct Learner {
     explicit Learner(std::size_t window) : errors(window), state_numbers(window), steps(window) {}
     SortedWindow<double, std::uint32_t> errors;
-    Buffer<std::uint32_t> state_numbers;  // by slot
-    Buffer<std::int64_t> steps;           // by slot
+    Buffer<std::uint32_t> state_numbers;  // by position
+    Buffer<std::int64_t> steps;           // by position
+
+    void describe(Archive& archive) {
+      archive("errors", errors);
+      archive.table("state_numbers", state_numbers, errors.ring().used());
+      archive.table("steps", steps, errors.ring().used());
+    }
   };
+
+  // Each query once, with the first of the pending forecasts that share it.
+  void describe_queries(Archive& archive, std::span<const Target> pending) {
+    const auto row_of = [&](std::size_t i) { return query_index(pending[i]); };
+    std::set<std::size_t> seen;
+    const Rows rows = archive.choose_rows(
+        pending.size(), [&](std::size_t i) { return seen.insert(row_of(i)).second; }, row_of);
+    archive.table("state_numbers", query_numbers_, rows);
+    archive.table("directions", queries_, rows, reservoir_.units(), reservoir_.padded_units());
+  }
 
   [[nodiscard]] std::size_t query_index(const Target& target) const {
     if (!shares_queries_) return target.slot;
@@ -145,10 +159,10 @@ class SimilarityQuantile final : public Method {
   std::int16_t* query(std::size_t index) { return &queries_[index * reservoir_.padded_units()]; }
   StateStore& store(const Target& target) { return stores_[shares_queries_ ? 0 : target.learner]; }
 
-  const float* inputs(double error_score, const double* x) {
-    inputs_[0] = static_cast<float>(error_score);
-    for (std::size_t i = 0; i < layout_.features(); ++i) {
-      inputs_[i + 1] = static_cast<float>(scalers_[i + 1].z_score(x[i]));
+  const float* inputs(double standardised_error, const double* x) {
+    inputs_[0] = static_cast<float>(standardised_error);
+    for (std::size_t i = 0; i < layout_.covariates(); ++i) {
+      inputs_[i + 1] = static_cast<float>(standardisers_[i + 1].standardised(x[i]));
     }
     return inputs_.data();
   }
@@ -160,7 +174,7 @@ class SimilarityQuantile final : public Method {
 
   void scan(const Target& target, const std::int16_t* direction) {
     store(target).similarities(subspace_.project(direction, StateStore::query_scale),
-                               subspace_.rank(), options_.temperature, scores_.data(),
+                               subspace_.rank(), options_.temperature, products_.data(),
                                similarities_.data());
   }
 
@@ -169,13 +183,13 @@ class SimilarityQuantile final : public Method {
     const Learner& learner = learners_[target.learner];
     const StateStore& states = store(target);
     const std::size_t n = learner.errors.size();
-    const auto weigh_slots = [&](std::size_t first, std::size_t count, std::size_t older) {
+    const auto weigh_positions = [&](std::size_t first, std::size_t count, std::size_t older) {
       return kernels_->weigh(&learner.state_numbers[first], states.oldest_number(),
                              similarities_.data(), states.size(), decay_.factors(n) + older, count,
                              &weights_[first]);
     };
     const std::size_t newer = learner.errors.ring().next();
-    return weigh_slots(newer, n - newer, 0) + weigh_slots(0, newer, n - newer);
+    return weigh_positions(newer, n - newer, 0) + weigh_positions(0, newer, n - newer);
   }
 
   void set_intervals(const Target& target, double total) {
@@ -190,9 +204,8 @@ class SimilarityQuantile final : public Method {
     double most = 0;
     for (std::size_t level = 0; level < layout_.levels(); ++level)
       most = std::max(most, mass(level));
-    const auto weight = [slots = window.slots(), by_slot = weights_.data()](std::size_t i) {
-      return by_slot[slots[i]];
-    };
+    const auto weight = [positions = window.positions(), by_position = weights_.data()](
+                            std::size_t i) { return by_position[positions[i]]; };
     tails_.walk(errors.size(), weight, side == Side::upper ? -1 : most,
                 side == Side::lower ? -1 : most);
 
@@ -218,7 +231,7 @@ class SimilarityQuantile final : public Method {
   Subspace subspace_;
   LevelControl control_;
   DecayTable decay_;
-  Buffer<Standardiser> scalers_;  // of the error, then of each covariate
+  Buffer<Standardiser> standardisers_;  // of the error, then of each covariate
   // A pending query enters its store when its first error arrives, so missing actuals evict
   // nothing.
   Buffer<std::int64_t> query_numbers_;
@@ -228,9 +241,9 @@ class SimilarityQuantile final : public Method {
 
   Buffer<float> inputs_;
   Buffer<float> peeked_;
-  Buffer<std::int32_t> scores_;
+  Buffer<std::int32_t> products_;
   Buffer<float> similarities_;
-  Buffer<float> weights_;  // by slot
+  Buffer<float> weights_;  // by position
   Tails tails_;
 };
 

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <span>
 
+#include "checkpoint/archive.hpp"
 #include "parts/ranks.hpp"
-#include "state.hpp"
 
 namespace rescp {
 
@@ -30,7 +30,7 @@ class BiasTracker {
     return exceeds_deviation(sorted_errors, std::abs(bias_), dead_zone_) ? bias_ : 0;
   }
 
-  void describe(State& state) { state.value(bias_); }
+  void describe(Archive& archive) { archive("bias", bias_); }
 
  private:
   double rate_;

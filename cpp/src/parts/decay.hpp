@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstddef>
 
+#include "checkpoint/archive.hpp"
 #include "rescp/options.hpp"
-#include "state.hpp"
 
 namespace rescp {
 
@@ -22,9 +22,9 @@ class DecayTable {
     return decay_ == Decay::ramp ? factors_.data() : factors_.end() - n;
   }
 
-  void describe(State& state) {
-    state.scratch(factors_);
-    if (!state.allocating()) return;
+  void describe(Archive& archive) {
+    archive.scratch(factors_);
+    if (!archive.allocating()) return;
     for (std::size_t i = 0; i < factors_.size(); ++i) factors_[i] = static_cast<float>(factor(i));
   }
 

@@ -13,8 +13,8 @@ inline std::size_t place_in_cycle(std::int64_t phase, int period) {
   return place < 0 ? place + period : place;
 }
 
-// Writes the cosine and sine of each of the first `count` harmonics, and returns their end.
-inline double* write_harmonics(std::int64_t phase, int period, std::size_t count, double* out) {
+// Writes the cosine and sine of each of the first `count` harmonics.
+inline void write_harmonics(std::int64_t phase, int period, std::size_t count, double* out) {
   const double angle =
       2 * std::numbers::pi * static_cast<double>(place_in_cycle(phase, period)) / period;
   const double first_cos = std::cos(angle);
@@ -27,7 +27,6 @@ inline double* write_harmonics(std::int64_t phase, int period, std::size_t count
     cos = out[0] * first_cos - out[1] * first_sin;
     sin = out[1] * first_cos + out[0] * first_sin;
   }
-  return out;
 }
 
 }  // namespace rescp

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "method.hpp"
+#include "engine/method.hpp"
 
 namespace rescp {
 
@@ -16,8 +16,8 @@ class LevelControl {
   LevelControl(const Layout& layout, double gamma)
       : levels_(layout.options.levels), shifts_(layout.learners() * layout.levels()) {
     require_between("gamma", gamma, 0, 1);
-    // Overlapping forecasts miss in runs that are reported late, so long leads take small steps.
-    for (const int lead : layout.learner_leads) steps_.push_back(gamma / std::sqrt(lead));
+    // Overlapping forecasts miss in runs that are reported late, so long leads move slowly.
+    for (const int lead : layout.learner_leads) rates_.push_back(gamma / std::sqrt(lead));
   }
 
   // 1 - alpha_t. Above what the errors can resolve, see `excess`.
@@ -41,13 +41,13 @@ class LevelControl {
       const bool hollow = interval.lower == interval.upper || actual.value != actual.reachable;
       const double least = hollow ? std::min(shift, 0.0) : floor(index);
       const double miss = actual.misses(interval) ? 1 : 0;
-      shift = std::clamp(shift + steps_[target.learner] * (miss - alpha), least, ceiling(index));
+      shift = std::clamp(shift + rates_[target.learner] * (miss - alpha), least, ceiling(index));
     }
   }
 
-  void describe(State& state) {
-    state.array(shifts_);
-    state.require([&] {
+  void describe(Archive& archive) {
+    archive("level_shifts", shifts_);
+    archive.require([&] {
       for (std::size_t i = 0; i < shifts_.size(); ++i) {
         const std::size_t index = i % levels_.size();
         const bool within = shifts_[i] >= floor(index) && shifts_[i] <= ceiling(index);
@@ -64,7 +64,7 @@ class LevelControl {
   [[nodiscard]] double ceiling(std::size_t index) const { return 6 * (1 - levels_[index]); }
 
   std::vector<double> levels_;
-  std::vector<double> steps_;  // [learner]
+  std::vector<double> rates_;  // [learner]
   Buffer<double> shifts_;      // alpha - alpha_t, [learner][level]
 };
 

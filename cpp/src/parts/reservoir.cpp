@@ -29,15 +29,16 @@ Reservoir::Reservoir(const ReservoirOptions& options)
       quantised_(state_.size()),
       drive_(state_.size()) {}
 
-void Reservoir::describe(State& state) {
-  state.array(state_);
-  state.scratch(input_weights_);
-  state.scratch(bias_);
-  state.scratch(quantised_);
-  state.scratch(drive_);
-  if (state.allocating()) draw_weights();
-  state.value(gain_);  // saved, because another platform may estimate the radius a bit differently
-  if (state.loading()) compute_drive();
+void Reservoir::describe(Archive& archive) {
+  archive.table("state", state_, Rows::first(units()));
+  archive.scratch(input_weights_);
+  archive.scratch(bias_);
+  archive.scratch(quantised_);
+  archive.scratch(drive_);
+  if (archive.allocating()) draw_weights();
+  // Saved, because another platform may estimate the radius a bit differently.
+  archive("gain", gain_);
+  if (archive.loading()) compute_drive();
 }
 
 void Reservoir::draw_weights() {
@@ -58,16 +59,16 @@ void Reservoir::compute_drive() {
 }
 
 void Reservoir::peek(const float* inputs, float* next) const {
-  kernels_->reservoir_step({.state = state_.data(),
-                            .drive = drive_.data(),
-                            .input_weights = input_weights_.data(),
-                            .inputs = inputs,
-                            .bias = bias_.data(),
-                            .units = padded_units(),
-                            .n_inputs = this->inputs(),
-                            .gain = drive_gain_,
-                            .leak = static_cast<float>(options_.leak)},
-                           next);
+  kernels_->update_reservoir({.state = state_.data(),
+                              .drive = drive_.data(),
+                              .input_weights = input_weights_.data(),
+                              .inputs = inputs,
+                              .bias = bias_.data(),
+                              .units = padded_units(),
+                              .n_inputs = this->inputs(),
+                              .gain = drive_gain_,
+                              .leak = static_cast<float>(options_.leak)},
+                             next);
 }
 
 void Reservoir::advance(const float* inputs) {

@@ -5,9 +5,9 @@
 #include <memory>
 #include <vector>
 
+#include "checkpoint/archive.hpp"
 #include "kernels/kernels.hpp"
 #include "parts/wiring.hpp"
-#include "state.hpp"
 
 namespace rescp {
 
@@ -50,7 +50,7 @@ class Reservoir {
   }  // [input][padded unit]
   [[nodiscard]] const float* bias() const { return bias_.data(); }
 
-  void describe(State& state);
+  void describe(Archive& archive);
 
  private:
   void draw_weights();

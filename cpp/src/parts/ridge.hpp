@@ -6,16 +6,21 @@
 #include <cstdint>
 #include <limits>
 
+#include "checkpoint/archive.hpp"
 #include "kernels/kernels.hpp"
+#include "parts/feature_list.hpp"
 #include "parts/prefetch.hpp"
 #include "parts/running.hpp"
-#include "state.hpp"
 
 namespace rescp {
 
 // Online ridge regression of several outputs on the same inputs, by recursive least squares.
-// Forgetting would also wear the ridge away, and constant inputs would then blow up. So each
-// sample renews one input's ridge, in turn, which keeps every tick equally long.
+// With P the inverse of the inputs' weighted second moments plus the ridge, a sample x of weight c
+// whose target is r above the prediction gives
+//   v = P x / sqrt(1 / c + x'P x),   w <- w + v r / sqrt(1 / c + x'P x),   P <- P - v v'
+// and then P <- P / (1 - 1 / memory) forgets. That would also wear the ridge away, and constant
+// inputs would blow up. So each sample renews the ridge of one input, in turn, by a second update
+// that observes that input's weight to be 0. Every tick is then equally long.
 class Ridge {
  public:
   // `memory` is about how many samples it remembers. `drift` is the variance of a weight's own
@@ -42,9 +47,9 @@ class Ridge {
     const std::size_t stride = padded(inputs_);
     double* g = workspace_.data();  // the sample's gain
     double* c = g + stride;         // the ridge's
-    double* sample_steps = c + stride;
-    double* ridge_steps = sample_steps + outputs_;
-    const std::size_t j = turn_;
+    double* sample_moves = c + stride;
+    double* ridge_moves = sample_moves + outputs_;
+    const std::size_t j = next_renewal_;
     double leverage = 0;
     kernels_->combine_rows(inverse(), x, g);
     kernels_->dot_rows({g, 1, stride}, x, &leverage);
@@ -60,14 +65,14 @@ class Ridge {
 
     const double most = largest_move * (1 + 1 / (weight * leverage));
     for (std::size_t k = 0; k < outputs_; ++k) {
-      sample_steps[k] = -clip(residuals[k], most) * sample_root;
-      ridge_steps[k] = (weights_[k * stride + j] - sample_steps[k] * shared) * ridge_root;
+      sample_moves[k] = -clip(residuals[k], most) * sample_root;
+      ridge_moves[k] = (weights_[k * stride + j] - sample_moves[k] * shared) * ridge_root;
     }
-    kernels_->subtract_outer(weights(), {sample_steps, g}, {ridge_steps, c}, 1);
+    kernels_->subtract_outer(weights(), {sample_moves, g}, {ridge_moves, c}, 1);
     kernels_->subtract_outer(inverse(), {g, g}, {c, c}, 1 / (1 - rate_));
     inverse_[j * stride + j] += drift_ * static_cast<double>(inputs_);
     flush(j);
-    turn_ = j + 1 == inputs_ ? 0 : j + 1;
+    next_renewal_ = j + 1 == inputs_ ? 0 : j + 1;
   }
 
   void prepare_to_predict() const { prefetch(weights_.data(), weights_.size()); }
@@ -77,15 +82,7 @@ class Ridge {
     prefetch(workspace_.data(), workspace_.size());
   }
 
-  void describe(State& state) {
-    state.array(inverse_);
-    state.array(weights_);
-    state.value(turn_);
-    state.require([&] { return turn_ < inputs_; });
-    state.scratch(workspace_);
-    if (!state.allocating()) return;
-    for (std::size_t i = 0; i < inputs_; ++i) inverse_[i * padded(inputs_) + i] = 1 / ridge_;
-  }
+  void describe(Archive& archive, const FeatureMatch& features);
 
  private:
   // What an input that has fallen silent leaves behind would fade to subnormal numbers, where
@@ -109,9 +106,9 @@ class Ridge {
   double ridge_;
   double rate_;
   double drift_;
-  std::uint64_t turn_ = 0;  // the input whose ridge is renewed next
-  Buffer<double> inverse_;  // of the inputs' weighted second moments plus the ridge
-  Buffer<double> weights_;  // [output][input]
+  std::uint64_t next_renewal_ = 0;  // the input whose ridge is renewed next
+  Buffer<double> inverse_;          // of the inputs' weighted second moments plus the ridge
+  Buffer<double> weights_;          // [output][input]
   Buffer<double> workspace_;
 };
 

@@ -7,24 +7,28 @@
 #include <span>
 #include <type_traits>
 
+#include "checkpoint/archive.hpp"
 #include "parts/ring.hpp"
 #include "parts/search.hpp"
-#include "state.hpp"
 
 namespace rescp {
 
-// The latest values, kept in order by insertion. With a `Slot` type wide enough for its capacity,
-// it also keeps the ring slot of each, by which the owner finds a value's weight.
-template <class Value, class Slot = void>
+// The latest values, kept in order by insertion. With a `Position` type wide enough for its
+// capacity, it also keeps the ring position of each, by which the owner finds a value's weight.
+template <class Value, class Position = void>
 class SortedWindow {
-  static constexpr bool has_slots = !std::is_void_v<Slot>;
-  using StoredSlot = std::conditional_t<has_slots, Slot, std::uint8_t>;
+  static constexpr bool has_positions = !std::is_void_v<Position>;
+  using StoredPosition = std::conditional_t<has_positions, Position, std::uint8_t>;
 
  public:
   explicit SortedWindow(std::size_t capacity)
-      : ring_(capacity), arrivals_(capacity), sorted_(capacity), slots_(has_slots ? capacity : 0) {}
+      : ring_(capacity),
+        arrivals_(capacity),
+        sorted_(capacity),
+        positions_(has_positions ? capacity : 0) {}
 
-  // Adds a value that is not NaN, in place of the oldest if the window is full. Returns its slot.
+  // Adds a value that is not NaN, in place of the oldest if the window is full. Returns its
+  // position.
   std::size_t push(Value value) {
     const std::size_t n = size();
     const Value* sorted = sorted_.data();
@@ -42,38 +46,45 @@ class SortedWindow {
       std::memmove(items + first + 1 - rising, items + first + rising, moved * sizeof(T));
       items[place] = item;
     };
-    const std::size_t slot = ring_.push();
-    arrivals_[slot] = value;
+    const std::size_t position = ring_.push();
+    arrivals_[position] = value;
     insert(sorted_.data(), value);
-    if constexpr (has_slots) insert(slots_.data(), static_cast<Slot>(slot));
-    return slot;
+    if constexpr (has_positions) insert(positions_.data(), static_cast<Position>(position));
+    return position;
   }
 
   [[nodiscard]] std::size_t size() const { return ring_.size(); }
   [[nodiscard]] const Ring& ring() const { return ring_; }
   [[nodiscard]] std::span<const Value> sorted() const { return {sorted_.data(), size()}; }
-  // The slot of each sorted value.
-  [[nodiscard]] const StoredSlot* slots() const { return slots_.data(); }
+  // The position of each sorted value.
+  [[nodiscard]] const StoredPosition* positions() const { return positions_.data(); }
 
-  void describe(State& state) {
-    ring_.describe(state);
-    state.array(arrivals_);
-    state.array(sorted_);
-    if constexpr (has_slots) state.array(slots_);
-    state.require([&] {
+  void describe(Archive& archive) {
+    ring_.describe(archive);
+    archive.table("values", arrivals_, ring_.used());
+    if constexpr (has_positions) {
+      archive.table("order", positions_, ring_.used());
+      archive.scratch(sorted_);
+      for (std::size_t i = 0; archive.loading() && i < size(); ++i) {
+        archive.require([&] { return positions_[i] < size(); });
+        sorted_[i] = arrivals_[positions_[i]];
+      }
+    } else {
+      // Saved too, as sorting would take most of the time of a load.
+      archive.table("sorted", sorted_, ring_.used());
+    }
+    archive.require([&] {
       const auto values = sorted();
-      const auto is_used = [&](std::size_t slot) { return slot < size(); };
       return std::none_of(values.begin(), values.end(), [](Value v) { return std::isnan(v); }) &&
-             std::is_sorted(values.begin(), values.end()) &&
-             (!has_slots || std::all_of(slots(), slots() + size(), is_used));
+             std::is_sorted(values.begin(), values.end());
     });
   }
 
  private:
   Ring ring_;
-  Buffer<Value> arrivals_;  // by slot
+  Buffer<Value> arrivals_;  // by position
   Buffer<Value> sorted_;
-  Buffer<StoredSlot> slots_;
+  Buffer<StoredPosition> positions_;
 };
 
 }  // namespace rescp

@@ -3,15 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include "checkpoint/archive.hpp"
+#include "parts/tuning.hpp"
+
 namespace rescp {
 
-// A running mean and deviation, over about the last 10,000 values. Plain data: save it as a value.
+// A running mean and deviation, over about the last 10,000 values.
 class Standardiser {
  public:
-  // 0 for NaN, and while the values have not varied.
-  [[nodiscard]] double z_score(double value) const {
+  // (value - mean) / deviation; 0 for NaN, and while the values have not varied.
+  [[nodiscard]] double standardised(double value) const {
     const double z = (value - mean_) / std::sqrt(variance_);
-    return std::isfinite(z) ? std::clamp(z, -limit, limit) : 0;
+    return std::isfinite(z) ? std::clamp(z, -tuning::standardiser_limit, tuning::standardiser_limit)
+                            : 0;
   }
 
   // |value| over the root mean square; 1 for NaN, and while every value has been 0.
@@ -22,11 +26,11 @@ class Standardiser {
 
   void learn(double value) {
     if (std::isnan(value)) return;
-    count_ = std::min(count_ + 1, memory);
+    count_ = std::min(count_ + 1, tuning::standardiser_memory);
     double gap = value - mean_;
-    // One glitch must not flatten every later score.
-    if (count_ > settled && variance_ > 0) {
-      const double most = limit * std::sqrt(variance_);
+    // One glitch must not flatten all that follows.
+    if (count_ > tuning::standardiser_guard_after && variance_ > 0) {
+      const double most = tuning::standardiser_limit * std::sqrt(variance_);
       gap = std::clamp(gap, -most, most);
     }
     const double rate = 1 / count_;
@@ -34,11 +38,13 @@ class Standardiser {
     variance_ = (1 - rate) * (variance_ + rate * gap * gap);
   }
 
- private:
-  static constexpr double memory = 10'000;
-  static constexpr double settled = 10;
-  static constexpr double limit = 30;
+  void describe(Archive& archive) {
+    archive("count", count_);
+    archive("mean", mean_);
+    archive("variance", variance_);
+  }
 
+ private:
   double count_ = 0;
   double mean_ = 0;
   double variance_ = 0;

@@ -28,28 +28,28 @@ class StateStore {
   }
 
   // Writes exp(cosine / temperature), up to a common factor, for the states oldest first.
-  // Their mean follows, to stand in for a state that has left. `scores` is workspace.
+  // Their mean follows, to stand in for a state that has left. `products` is workspace.
   void similarities(const std::int16_t* query, std::size_t rank, double temperature,
-                    std::int32_t* scores, float* out) const {
+                    std::int32_t* products, float* out) const {
     const std::size_t n = size();
     out[0] = 1;
     if (n == 0) return;
-    kernels_->tiled_product(states_.leading(n, rank), query, scores);
-    const std::int32_t top = kernels_->largest_score(scores, n);
+    kernels_->tiled_product(states_.leading(n, rank), query, products);
+    const std::int32_t top = kernels_->largest_product(products, n);
     const auto scale = static_cast<float>(1 / (temperature * stored_scale * query_scale));
     const std::size_t newer = ring_.next();
-    float total = kernels_->exp_scores(scores + newer, n - newer, top, scale, out);
-    total += kernels_->exp_scores(scores, newer, top, scale, out + n - newer);
+    float total = kernels_->exp_products(products + newer, n - newer, top, scale, out);
+    total += kernels_->exp_products(products, newer, top, scale, out + n - newer);
     out[n] = total / static_cast<float>(n);
   }
 
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(ring_.size()); }
   [[nodiscard]] std::uint32_t oldest_number() const { return next_number_ - size(); }
 
-  void describe(State& state) {
-    ring_.describe(state);
-    state.value(next_number_);
-    states_.describe(state);
+  void describe(Archive& archive, std::size_t rank) {
+    ring_.describe(archive);
+    archive("next_number", next_number_);
+    states_.describe(archive, "states", size(), rank);
   }
 
  private:

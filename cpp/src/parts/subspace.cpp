@@ -14,8 +14,9 @@ constexpr float outlier_allowance = 6;
 
 }  // namespace
 
-Subspace::Subspace(std::size_t padded_units, double tolerance)
-    : units_(padded_units),
+Subspace::Subspace(std::size_t units, double tolerance)
+    : unpadded_units_(units),
+      units_(round_up(units, tile)),
       tolerance_(std::max(static_cast<float>(tolerance), least_tolerance)),
       basis_(units_, units_),
       row_scales_(units_),
@@ -24,16 +25,16 @@ Subspace::Subspace(std::size_t padded_units, double tolerance)
       residual_(units_),
       quantised_(units_) {}
 
-void Subspace::describe(State& state) {
-  state.value(rank_);
-  state.value(mean_loss_);
-  basis_.describe(state);
-  state.array(row_scales_);
-  state.scratch(products_);
-  state.scratch(coordinates_);
-  state.scratch(residual_);
-  state.scratch(quantised_);
-  state.require([&] { return rank_ <= units_; });
+void Subspace::describe(Archive& archive) {
+  archive("rank", rank_);
+  archive.require([&] { return rank_ <= units_; });
+  archive("mean_loss", mean_loss_);
+  basis_.describe(archive, "basis", rank_, unpadded_units_);
+  archive.table("row_scales", row_scales_, Rows::first(rank_));
+  archive.scratch(products_);
+  archive.scratch(coordinates_);
+  archive.scratch(residual_);
+  archive.scratch(quantised_);
 }
 
 std::size_t Subspace::padded_rank() const { return std::max(round_up(rank_, tile), tile); }

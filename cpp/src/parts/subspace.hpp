@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "checkpoint/archive.hpp"
 #include "kernels/kernels.hpp"
 #include "parts/tiled_matrix.hpp"
-#include "state.hpp"
 
 namespace rescp {
 
@@ -19,7 +19,7 @@ class Subspace {
   static constexpr float direction_scale = 32767;
 
   // `tolerance` is the share of a state's energy that may be lost, on average.
-  Subspace(std::size_t padded_units, double tolerance);
+  Subspace(std::size_t units, double tolerance);
 
   // Zero for the zero state.
   void to_direction(const float* state, std::int16_t* direction) const;
@@ -30,7 +30,7 @@ class Subspace {
   const std::int16_t* admit(const std::int16_t* direction, float scale);
 
   [[nodiscard]] std::size_t rank() const { return rank_; }
-  void describe(State& state);
+  void describe(Archive& archive);
 
  private:
   [[nodiscard]] std::size_t padded_rank() const;
@@ -39,7 +39,8 @@ class Subspace {
   void grow(const std::int16_t* direction);
 
   const Kernels* kernels_ = &kernels();
-  std::size_t units_;
+  std::size_t unpadded_units_;
+  std::size_t units_;  // in whole tiles
   float tolerance_;
   std::uint32_t rank_ = 0;
   float mean_loss_ = 1;

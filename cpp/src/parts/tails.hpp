@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <span>
 
+#include "checkpoint/archive.hpp"
 #include "parts/search.hpp"
 #include "rescp/data.hpp"
-#include "state.hpp"
 
 namespace rescp {
 
@@ -44,9 +44,9 @@ class Tails {
     return {sorted[search.best.low], sorted[sorted.size() - 1 - search.best.high]};
   }
 
-  void describe(State& state) {
-    state.scratch(low_);
-    state.scratch(high_);
+  void describe(Archive& archive) {
+    archive.scratch(low_);
+    archive.scratch(high_);
   }
 
  private:

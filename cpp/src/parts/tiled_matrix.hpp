@@ -2,9 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <string_view>
+#include <vector>
 
+#include "checkpoint/archive.hpp"
 #include "kernels/kernels.hpp"
-#include "state.hpp"
 
 namespace rescp {
 
@@ -34,7 +37,32 @@ class TiledMatrix {
     return {tiles_.data(), row_capacity_, rows, columns};
   }
 
-  void describe(State& state) { state.array(tiles_); }
+  void describe(Archive& archive) { archive.scratch(tiles_); }
+
+  // Saves or loads the leading rows and columns, row by row.
+  void describe(Archive& archive, std::string_view name, std::size_t rows, std::size_t columns) {
+    describe(archive);
+    if (!archive.transfers()) return;
+    // A row's last tile is copied whole, into the next row's room or the spare room at the end.
+    std::vector<std::int8_t> values(rows * columns + tile);
+    const auto for_each_pair = [&](const auto& visit) {
+      for (std::size_t row = 0; row < rows; ++row) {
+        for (std::size_t first = 0; first < columns; first += tile) {
+          std::int8_t* const flat = &values[row * columns + first];
+          std::int8_t* const tiled = &(*this)(row, first);
+          for (std::size_t i = 0; i < tile; i += 2) visit(flat + i, tiled + i * tile);
+        }
+      }
+    };
+    if (archive.saving())
+      for_each_pair([](auto* flat, auto* tiled) { std::memcpy(flat, tiled, 2); });
+    archive.numbers<std::int8_t>(name, {values.data(), rows * columns});
+    if (!archive.loading()) return;
+    for_each_pair([](auto* flat, auto* tiled) { std::memcpy(tiled, flat, 2); });
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (std::size_t column = columns; column % tile != 0; ++column) (*this)(row, column) = 0;
+    }
+  }
 
  private:
   std::size_t row_capacity_;

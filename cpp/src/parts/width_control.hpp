@@ -5,26 +5,29 @@
 #include <cstddef>
 #include <vector>
 
-#include "method.hpp"
+#include "engine/method.hpp"
+#include "parts/tuning.hpp"
 
 namespace rescp {
 
 // Steers coverage through a factor on each learner's and level's width, which a miss raises and a
-// hit lowers.
+// hit lowers: factor = exp(k), with k <- k + rate (miss - (1 - level)).
 class WidthControl {
  public:
   // A long lead is slow to undo a narrowing, so its factor's logarithm can be given a higher floor.
-  WidthControl(const Layout& layout, double gamma, double long_floor = least)
+  WidthControl(const Layout& layout, double gamma, double long_floor = tuning::least_log_width)
       : levels_(layout.options.levels), logs_(layout.learners() * layout.levels()) {
     require_between("gamma", gamma, 0, 1);
-    // Overlapping forecasts miss in runs that are reported late, so long leads take small steps.
+    // Overlapping forecasts miss in runs that are reported late, so long leads move slowly.
     // Misses are rare at high levels, so each counts for more.
     for (const int lead : layout.learner_leads) {
       for (const double level : levels_) {
         // At low levels the same narrowing moves coverage less.
-        const double for_level = long_floor * std::max((1 - level) / 0.1, 1.0);
-        floors_.push_back(std::clamp(for_level, least, least / lead));
-        steps_.push_back(gamma * std::sqrt(std::max(0.1 / (1 - level), 1.0) / lead));
+        const double for_level = long_floor * std::max((1 - level) / tuning::usual_miss_rate, 1.0);
+        floors_.push_back(
+            std::clamp(for_level, tuning::least_log_width, tuning::least_log_width / lead));
+        rates_.push_back(gamma *
+                         std::sqrt(std::max(tuning::usual_miss_rate / (1 - level), 1.0) / lead));
       }
     }
   }
@@ -46,18 +49,14 @@ class WidthControl {
     // A point cannot be narrowed, so its hits earn no credit.
     const double floor =
         interval.lower == interval.upper ? std::min(logs_[cell], 0.0) : floors_[cell];
-    logs_[cell] = std::clamp(logs_[cell] + steps_[cell] * excess, floor, most);
+    logs_[cell] = std::clamp(logs_[cell] + rates_[cell] * excess, floor, tuning::most_log_width);
   }
 
-  void describe(State& state) { state.array(logs_); }
+  void describe(Archive& archive) { archive("log_widths", logs_); }
 
  private:
-  // Limits on the factor's logarithm, which stop wind-up.
-  static constexpr double least = -0.2;
-  static constexpr double most = 2;
-
   std::vector<double> levels_;
-  std::vector<double> steps_;   // [learner][level]
+  std::vector<double> rates_;   // [learner][level]
   std::vector<double> floors_;  // [learner][level]
   Buffer<double> logs_;         // [learner][level]
 };

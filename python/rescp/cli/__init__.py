@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 import warnings
 from collections.abc import Sequence
 
 from rescp._extras import require
-from rescp.cli.arguments import build_parser
+from rescp._messages import Message
+from rescp.cli.arguments import build_parser, flag_for
 
 
 class _WithoutPandas:
@@ -50,10 +50,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _report(kind: str, message: object) -> None:
-    """Print one line, with the library's `option_names` spelled as flags."""
-    renamed = {"forecast_cols": "forecast_col", "forecast": "forecast_col", "features": "feature"}
-    text = re.sub(
-        r"`([a-z_]+)`", lambda m: "--" + renamed.get(m[1], m[1]).replace("_", "-"), str(message)
-    )
+def _report(kind: str, problem: Exception | str) -> None:
+    """Print one line, with the library's options spelled as flags."""
+    first = problem.args[0] if isinstance(problem, Exception) and problem.args else None
+    text = first.spelled(flag_for) if isinstance(first, Message) else str(problem)
     print(f"rescp: {kind}: {' '.join(text.splitlines())}", file=sys.stderr)

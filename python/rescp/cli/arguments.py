@@ -7,6 +7,13 @@ from typing import NoReturn
 
 import rescp
 
+_FLAGS = {"forecast_cols": "--forecast-col", "features": "--feature", "n_threads": "--threads"}
+
+
+def flag_for(option: str) -> str:
+    """The flag that stands for an option of the library."""
+    return _FLAGS.get(option, "--" + option.replace("_", "-"))
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -43,7 +50,7 @@ def build_parser() -> argparse.ArgumentParser:
         nargs="+",
         action="extend",
         metavar="L",
-        help="coverage, such as 0.8 0.95 (default: 0.9)",
+        help=f"coverage, such as 0.8 0.95 (default: {rescp.AutoResCP._defaults['level']})",
     )
     add(
         "--method",

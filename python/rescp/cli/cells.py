@@ -66,7 +66,7 @@ def parse_numbers(
         if pc.all(matches(pointed, r"^[+-]?[1-9]\d{0,2}\.\d{3}$")).as_py() and len(pointed):
             cell = first_where(name, text, pc.match_substring(text, "."))
             raise ValueError(
-                f"{cell}: are points for decimals or thousands? Set `decimal` to . or ,"
+                f"{cell}: are points for decimals or thousands? Set --decimal to . or ,"
             )
     if decimal is None:
         try:
@@ -74,7 +74,7 @@ def parse_numbers(
         except pa.ArrowInvalid:
             if cell := first_where(name, text, matches(text, r"^[^a-zA-Z]*\d,\d[^a-zA-Z]*$")):
                 raise ValueError(
-                    f"{cell}: is that a decimal comma? Set `decimal` to , if so, "
+                    f"{cell}: is that a decimal comma? Set --decimal to , if so, "
                     "and to . if commas separate thousands"
                 ) from None
     mark, other = (",", r"\.") if decimal == "," else (r"\.", ",")

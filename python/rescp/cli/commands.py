@@ -22,20 +22,21 @@ def intervals(args: Namespace) -> None:
     methods = {name.casefold(): method for name, method in rescp.METHODS.items()}
     method: Any = methods.get(args.method.casefold().replace("-", ""))
     if method is None:
-        raise ValueError(f"no method {args.method!r}; `method` may be {listed(rescp.METHODS)}")
-    model = method(level=args.level or 0.9, side=args.side, bounds=(args.min, args.max))
+        raise ValueError(f"no method {args.method!r}; --method may be {listed(rescp.METHODS)}")
+    model = method(side=args.side, bounds=(args.min, args.max))
     _check_output(args.output, state=args.state)
     if (
         args.state
         and args.input != "-"
         and Path(args.state).resolve() == Path(args.input).resolve()
     ):
-        raise ValueError("`state` must not be the input file")
+        raise ValueError("--state must not be the input file")
     table, names = reading.read(args, args.feature or [])
     with _progress_bar(len(table)) as progress:
         result = tables.intervals(
             table,
             model,
+            level=args.level,
             horizon=args.horizon,
             season=() if args.season == [0] else args.season,
             state=args.state,
@@ -102,4 +103,4 @@ def _check_output(output: str | None, **others: str | None) -> None:
         raise ValueError(f"cannot write {output!r}; name a file in a folder that exists")
     for role, other in others.items():
         if other is not None and os.path.realpath(other) == os.path.realpath(path):
-            raise ValueError(f"{output!r} is the {role} file; choose another `output`")
+            raise ValueError(f"{output!r} is the {role} file; choose another --output")

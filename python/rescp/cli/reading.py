@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rescp.cli import cells, delimited, times
-from rescp.tables.frames import is_bound, listed
+from rescp.tables.frames import find_column, is_bound
 
 
 def read(args: Namespace, features: Sequence[str]) -> tuple[pa.Table, dict[str, Any]]:
@@ -32,10 +32,8 @@ def read(args: Namespace, features: Sequence[str]) -> tuple[pa.Table, dict[str, 
         raise ValueError(f"{args.input!r} has no data rows")
     table = _respell(table, [*keys.values(), *forecasts, *features])
     for option, name in keys.items():
-        if getattr(args, option) and name not in table.column_names:
-            raise ValueError(
-                f"no column {name!r}; set `{option}` to one of {listed(table.column_names)}"
-            )
+        if getattr(args, option):
+            find_column(table.column_names, name, option)
 
     columns = dict(zip(table.column_names, table.columns, strict=True))
     for name, column in columns.items():
@@ -69,7 +67,7 @@ def _read_file(args: Namespace, wanted: Sequence[str]) -> tuple[pa.Table, bool]:
                 table, separator = delimited.read(text, wanted, args.input)
         except (UnicodeError, LookupError) as error:
             raise ValueError(
-                f"cannot read {args.input!r} as text ({error}); set `encoding`, "
+                f"cannot read {args.input!r} as text ({error}); set --encoding, "
                 "for example to cp1252 or utf-16"
             ) from None
     return table, separator == ","

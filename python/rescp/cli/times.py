@@ -45,7 +45,7 @@ def parse(columns: dict[str, Any], args: Namespace) -> dict[str, Any]:
             differ = pc.not_equal(reading["dmy"], reading["mdy"])
             raise ValueError(
                 f"{cells.first_where(name, columns[name], differ)}: is the day or the month first? "
-                "Set `date_order` to dmy or mdy"
+                "Set --date-order to dmy or mdy"
             )
     return {name: reading[orders[0]] for name, reading in readings.items()}
 
@@ -68,7 +68,7 @@ def _readings(name: str, column: Any, args: Namespace) -> dict[str, Any]:
             raise ValueError(f"{cell}, a spreadsheet's day number; format that column as dates")
         raise ValueError(
             f"{cell}, which is not a time like the others; remove that row if it holds totals, "
-            "units or notes, or describe the times with `time_format`"
+            "units or notes, or describe the times with --time-format"
         )
     return {order: r for order, r in readings.items() if r.null_count == best.null_count}
 
@@ -105,7 +105,7 @@ def _spelled(text: Any, order: str, chosen: str | None) -> Any:
             query = "SELECT epoch_us(try_strptime(text, $formats)) FROM times"
             micros = database.sql(query, params={"formats": formats}).to_arrow_table().column(0)
         except duckdb.Error as error:
-            raise ValueError(f"`time_format` {chosen!r} is not valid: {error}") from None
+            raise ValueError(f"--time-format {chosen!r} is not valid: {error}") from None
     plausible = pc.less(pc.abs(micros), np.iinfo(np.int64).max // 1000)
     nanos = pc.multiply(pc.if_else(plausible, micros, None), 1000)
     return pc.cast(nanos, pa.timestamp("ns", "UTC" if zoned else None))
@@ -117,13 +117,13 @@ def localize(table: Any, zone: str, series: str, time: str, cutoff: str, target:
         pc.assume_timezone(pa.array([0], pa.timestamp("s")), zone, nonexistent="latest")
     except pa.ArrowException:
         raise ValueError(
-            f"no time zone {zone!r}; set `timezone` to a name such as Europe/Berlin"
+            f"no time zone {zone!r}; set --timezone to a name such as Europe/Berlin"
         ) from None
     keys = [name for name in (series, time, cutoff) if name in table.column_names]
     for name in (name for name in (time, cutoff) if name in keys):
         column = table[name]
         if pa.types.is_integer(column.type) and column.null_count < len(column):
-            raise ValueError(f"column {name!r} holds integers, which have no `timezone`")
+            raise ValueError(f"column {name!r} holds integers, which have no --timezone")
         if getattr(column.type, "tz", None) is None:
             local = pc.cast(column, pa.timestamp("ns"))
             summer, winter = (
@@ -138,7 +138,7 @@ def localize(table: Any, zone: str, series: str, time: str, cutoff: str, target:
             if cell := cells.first_where(
                 name, pc.cast(local, pa.string()), pc.and_(skipped, pc.is_valid(table[target]))
             ):
-                raise ValueError(f"{cell}, an hour that {zone} skips; check `timezone`")
+                raise ValueError(f"{cell}, an hour that {zone} skips; check --timezone")
             table, column = table.filter(pc.invert(skipped)), column.filter(pc.invert(skipped))
         column = pc.cast(column, pa.timestamp("ns", zone))
         table = table.set_column(table.column_names.index(name), name, column)

@@ -57,7 +57,7 @@ def _write_csv(table: pa.Table, sink: Any) -> None:
         pyarrow.csv.write_csv(pa.table(list(map(_for_spreadsheet, table.columns)), names), sink)
     except pa.ArrowNotImplementedError as error:
         raise ValueError(
-            f"CSV cannot hold this table ({error}); write a .parquet `output`"
+            f"CSV cannot hold this table ({error}); write a .parquet --output"
         ) from None
 
 

@@ -21,7 +21,7 @@ Interval = tuple[float, float]
 
 @dataclass(slots=True)
 class Target:
-    """One forecast, from its issue to its scoring."""
+    """One forecast, from when it is issued until its actual comes."""
 
     learner: int
     lead: int
@@ -32,7 +32,7 @@ class Target:
     warm: bool
     # By level: `_issue` sets bounds on the error, and `_learn` reads those on the actual.
     intervals: list[Interval] = field(default_factory=list)
-    context: Any = None  # what the method keeps from the issue
+    context: Any = None  # what the method keeps until then
 
 
 @dataclass(slots=True)

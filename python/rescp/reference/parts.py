@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import rescp
+from rescp.reference.running import clip
+from rescp.reference.tuning import tuning
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -33,24 +35,24 @@ class Window:
         self.size = self.next = 0
 
     def push(self, value: float) -> int:
-        slot = self.next
-        self.values[slot] = value
-        self.next = (slot + 1) % self.capacity
+        position = self.next
+        self.values[position] = value
+        self.next = (position + 1) % self.capacity
         self.size = min(self.size + 1, self.capacity)
-        return slot
+        return position
 
-    def by_slot(self, oldest_first: NDArray[Any]) -> NDArray[Any]:
+    def by_position(self, oldest_first: NDArray[Any]) -> NDArray[Any]:
         older = self.size - self.next
         return np.concatenate((oldest_first[older:], oldest_first[:older]))
 
 
 class SortedWindow(Window):
-    """A window that also keeps its values in order, by insertion, with the slot of each."""
+    """A window that also keeps its values in order, by insertion, with the position of each."""
 
     def __init__(self, capacity: int) -> None:
         super().__init__(capacity)
         self._sorted = np.zeros(capacity)
-        self._slots = np.zeros(capacity, dtype=np.intp)
+        self._positions = np.zeros(capacity, dtype=np.intp)
 
     def push(self, value: float) -> int:
         held = self._sorted[: self.size]
@@ -62,14 +64,14 @@ class SortedWindow(Window):
             source, destination = slice(gap + 1, place + 1), slice(gap, place)
         else:
             source, destination = slice(place, gap), slice(place + 1, gap + 1)
-        slot = super().push(value)
-        for items, item in ((self._sorted, value), (self._slots, slot)):
+        position = super().push(value)
+        for items, item in ((self._sorted, value), (self._positions, position)):
             items[destination] = items[source]
             items[place] = item
-        return slot
+        return position
 
     def in_order(self) -> tuple[Floats, NDArray[np.intp]]:
-        return self._sorted[: self.size], self._slots[: self.size]
+        return self._sorted[: self.size], self._positions[: self.size]
 
 
 class LevelControl:
@@ -77,7 +79,7 @@ class LevelControl:
 
     def __init__(self, clock: Clock, gamma: float) -> None:
         self._nominal = clock.levels
-        self._steps = [gamma / math.sqrt(lead) for lead in clock.learner_leads]
+        self._rates = [gamma / math.sqrt(lead) for lead in clock.learner_leads]
         self._shifts = [[0.0] * len(clock.levels) for _ in clock.learner_leads]
 
     def level(self, learner: int, index: int) -> float:
@@ -87,14 +89,14 @@ class LevelControl:
         return max(self.level(learner, index) - resolvable, 0) / (1 - self._nominal[index])
 
     def learn(self, actual: Actual, target: Target) -> None:
-        step, shifts = self._steps[target.learner], self._shifts[target.learner]
-        if not (target.warm and step):
+        rate, shifts = self._rates[target.learner], self._shifts[target.learner]
+        if not (target.warm and rate):
             return
         for index, interval in enumerate(target.intervals):
             alpha = 1 - self._nominal[index]
             is_hollow = interval[0] == interval[1] or actual.value != actual.reachable
             least = min(shifts[index], 0) if is_hollow else -min(alpha, self._nominal[index] / 2)
-            moved = shifts[index] + step * (actual.misses(interval) - alpha)
+            moved = shifts[index] + rate * (actual.misses(interval) - alpha)
             shifts[index] = min(max(moved, least), 6 * alpha)
 
 
@@ -104,10 +106,10 @@ class Standardiser:
     def __init__(self) -> None:
         self._count, self._mean, self._variance = 0, 0.0, 0.0
 
-    def z_score(self, value: float) -> float:
+    def standardised(self, value: float) -> float:
         if math.isnan(value) or self._variance == 0:
             return 0.0
-        return min(max((value - self._mean) / math.sqrt(self._variance), -30), 30)
+        return clip((value - self._mean) / math.sqrt(self._variance), tuning.standardiser_limit)
 
     def relative_size(self, value: float) -> float:
         usual = math.sqrt(self._mean**2 + self._variance)
@@ -116,11 +118,10 @@ class Standardiser:
     def learn(self, value: float) -> None:
         if math.isnan(value):
             return
-        self._count = min(self._count + 1, 10_000)
+        self._count = min(self._count + 1, tuning.standardiser_memory)
         gap = value - self._mean
-        if self._count > 10 and self._variance > 0:
-            most = 30 * math.sqrt(self._variance)
-            gap = min(max(gap, -most), most)
+        if self._count > tuning.standardiser_guard_after and self._variance > 0:
+            gap = clip(gap, tuning.standardiser_limit * math.sqrt(self._variance))
         rate = 1 / self._count
         self._mean += rate * gap
         self._variance = (1 - rate) * (self._variance + rate * gap * gap)

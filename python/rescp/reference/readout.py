@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from rescp.reference.tuning import tuning
+
 if TYPE_CHECKING:
     from rescp._arrays import Floats
     from rescp.reference.clock import Actual, Clock, Target
@@ -28,7 +30,7 @@ class Ridge:
         self._rate = 1 / max(memory, inputs)
         self._renewal = self._rate * inputs * ridge
         self._drift = drift
-        self._turn = 0
+        self._next_renewal = 0
 
     def learn(
         self, x: Floats, residuals: Floats, weight: float, largest_move: float = math.inf
@@ -37,12 +39,12 @@ class Ridge:
         leverage = float(gain @ x)
         most = largest_move * (1 + 1 / (weight * leverage)) if leverage else math.inf
         self._observe(gain, np.minimum(np.maximum(residuals, -most), most), 1 / weight + leverage)
-        j = self._turn
+        j = self._next_renewal
         gain = self._inverse[j].copy()
         self._observe(gain, -self.weights[:, j], 1 / self._renewal + float(gain[j]))
         self._inverse *= 1 / (1 - self._rate)
         self._inverse[j, j] += self._drift * len(x)
-        self._turn = (j + 1) % len(x)
+        self._next_renewal = (j + 1) % len(x)
 
     def _observe(self, gain: Floats, residuals: Floats, variance: float) -> None:
         self.weights += (residuals / variance)[:, None] * gain
@@ -53,15 +55,21 @@ class Ridge:
 class WidthControl:
     """A factor exp(k) on the width: k <- k + gamma (miss - alpha), within limits."""
 
-    def __init__(self, clock: Clock, gamma: float, long_floor: float = -0.2) -> None:
+    def __init__(
+        self, clock: Clock, gamma: float, long_floor: float = tuning.least_log_width
+    ) -> None:
         self._alphas = [1 - level for level in clock.levels]
-        self._steps = [
-            [gamma * math.sqrt(max(0.1 / alpha, 1) / lead) for alpha in self._alphas]
+        self._rates = [
+            [
+                gamma * math.sqrt(max(tuning.usual_miss_rate / alpha, 1) / lead)
+                for alpha in self._alphas
+            ]
             for lead in clock.learner_leads
         ]
+        least = tuning.least_log_width
         self._floors = [
             [
-                min(max(long_floor * max(alpha / 0.1, 1), -0.2), -0.2 / lead)
+                min(max(long_floor * max(alpha / tuning.usual_miss_rate, 1), least), least / lead)
                 for alpha in self._alphas
             ]
             for lead in clock.learner_leads
@@ -82,4 +90,5 @@ class WidthControl:
         floor = self._floors[target.learner][index]
         least = min(logs[index], 0) if interval[0] == interval[1] else floor
         excess = actual.misses(interval) - share * self._alphas[index]
-        logs[index] = min(max(logs[index] + self._steps[target.learner][index] * excess, least), 2)
+        moved = logs[index] + self._rates[target.learner][index] * excess
+        logs[index] = min(max(moved, least), tuning.most_log_width)

@@ -1,4 +1,4 @@
-"""ResCQR: online Newton steps on the pinball loss of linear readouts."""
+"""ResCQR: online Newton updates on the pinball loss of linear readouts."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from rescp.reference.clock import Actual, Clock, Target
 from rescp.reference.parts import Reservoir, Standardiser, errors_to_resolve
 from rescp.reference.readout import Ridge, WidthControl, harmonics
 from rescp.reference.running import GuardedScale, Repeats, Watchdog, clip, track
+from rescp.reference.tuning import tuning
 
 if TYPE_CHECKING:
     from rescp._arrays import Floats
@@ -69,7 +70,7 @@ class ResCQR(Clock):
         options = self.options
         self.warmup = max(errors_to_resolve(max(self.levels)), 20)
         self._seasons: list[int] = np.ravel(options["season"] or []).tolist()
-        self._scalers = [Standardiser() for _ in range(options["n_features"])]
+        self._standardisers = [Standardiser() for _ in range(options["n_features"])]
         self._reservoir = Reservoir(options, n_inputs=2)
         self._control = WidthControl(self, options["gamma"])
 
@@ -81,7 +82,7 @@ class ResCQR(Clock):
         rarer = np.minimum(shares, 1 - shares)
         self._gains = 1 / np.sqrt(rarer * np.maximum(rarer, _GAUGE_TAIL))
 
-        self._inputs = 10 + options["units"] + 6 * len(self._seasons) + 4 * len(self._scalers)
+        self._inputs = 10 + options["units"] + 6 * len(self._seasons) + 4 * len(self._standardisers)
         self._readouts = [
             Ridge(self._inputs, len(shares), options["ridge"] * lead, options["memory"] * lead**0.5)
             for lead in self.learner_leads
@@ -111,10 +112,10 @@ class ResCQR(Clock):
         x += self._reservoir.state.tolist()
         for period in self._seasons:
             x += harmonics(target.phase, period, 3)
-        for i, scaler in enumerate(self._scalers):
-            z = clip(scaler.z_score(target.x[i]), 5)
+        for i, standardiser in enumerate(self._standardisers):
+            z = clip(standardiser.standardised(target.x[i]), 5)
             x += [z, 2 * max(z - 1, 0), 2 * min(z + 1, 0)]
-            x.append(0 if math.isnan(target.x[i]) else abs(z) - 0.8)
+            x.append(0 if math.isnan(target.x[i]) else abs(z) - tuning.mean_normal_size)
         return Frame(centre, scale, (1 + sizes[1] + sizes[2]) / 3, np.array(x))
 
     def _read_out(self, target: Target) -> tuple[Floats, float]:
@@ -150,8 +151,8 @@ class ResCQR(Clock):
         observed = (error - frame.centre) / frame.scale
         ramp = 0.5 + (quantiles - observed) / (2 * _CORNER * spread)
         below = np.minimum(np.maximum(ramp, 0), 1)
-        steps = spread * self._gains * (self._shares - below)
-        self._readouts[target.learner].learn(frame.features, steps, 1 / spread, spread)
+        moves = spread * self._gains * (self._shares - below)
+        self._readouts[target.learner].learn(frame.features, moves, 1 / spread, spread)
 
     def _learn(self, actual: Actual, targets: list[Target]) -> None:
         for target in targets:
@@ -161,9 +162,9 @@ class ResCQR(Clock):
                 self._train(target, error)
             self._histories[target.learner].learn(error)
         if actual.newest and targets:
-            for i, scaler in enumerate(self._scalers):
-                scaler.learn(targets[0].x[i])
+            for i, standardiser in enumerate(self._standardisers):
+                standardiser.learn(targets[0].x[i])
             history = self._histories[targets[0].learner]
             scale = history.distance.scale
             news = math.asinh((history.means[0] - history.centre) / scale) if scale else 0
-            self._reservoir.advance([news, abs(news) - 0.8])
+            self._reservoir.advance([news, abs(news) - tuning.mean_normal_size])

@@ -49,8 +49,8 @@ class ResCP(Clock):
         options, level = self.options, max(self.levels)
         self.warmup = errors_to_resolve((1 + level) / 2 if self.side == "both" else level)
         self._shared = options["n_features"] == 0  # one query and one scan for all horizons
-        self._scalers = [Standardiser() for _ in range(1 + options["n_features"])]
-        self._reservoir = Reservoir(options, n_inputs=len(self._scalers))
+        self._standardisers = [Standardiser() for _ in range(1 + options["n_features"])]
+        self._reservoir = Reservoir(options, n_inputs=len(self._standardisers))
         self._control = LevelControl(self, options["gamma"])
 
         size, learners = options["window"], len(self.learner_leads)
@@ -70,8 +70,11 @@ class ResCP(Clock):
             "none": np.ones(size),
         }[options["decay"]]
 
-    def _inputs(self, error_score: float, x: Any) -> list[float]:
-        return [error_score, *(one.z_score(x[i]) for i, one in enumerate(self._scalers[1:]))]
+    def _inputs(self, standardised_error: float, x: Any) -> list[float]:
+        return [
+            standardised_error,
+            *(one.standardised(x[i]) for i, one in enumerate(self._standardisers[1:])),
+        ]
 
     def _issue(self, targets: list[Target]) -> None:
         query = similarities = None
@@ -84,8 +87,8 @@ class ResCP(Clock):
             if similarities is None:
                 cosines = self._stores[target.learner].cosines(query.direction)
                 similarities = np.exp((cosines - cosines.max()) / self.options["temperature"])
-            errors, slots = self._windows[target.learner].in_order()
-            below = self._weights(target.learner, similarities)[slots].cumsum()
+            errors, positions = self._windows[target.learner].in_order()
+            below = self._weights(target.learner, similarities)[positions].cumsum()
             for index in range(len(self.levels)):
                 target.intervals.append(self._interval(errors, below, target.learner, index))
 
@@ -104,7 +107,7 @@ class ResCP(Clock):
             has_left = numbers < store.count - len(store.states)
             similarities = np.where(has_left, similarities.mean(), found)
         decay = self._decay[:n] if self.options["decay"] == "ramp" else self._decay[-n:]
-        weights: Floats = similarities * window.by_slot(decay)
+        weights: Floats = similarities * window.by_position(decay)
         return weights
 
     def _interval(self, errors: Floats, below: Floats, learner: int, index: int) -> Interval:
@@ -128,12 +131,14 @@ class ResCP(Clock):
             query: Query = target.context
             if query.number is None:
                 query.number = self._stores[target.learner].push(query.direction)
-            slot = self._windows[target.learner].push(actual.value - target.forecast)
-            self._state_numbers[target.learner, slot] = query.number
+            position = self._windows[target.learner].push(actual.value - target.forecast)
+            self._state_numbers[target.learner, position] = query.number
         if actual.newest and targets:
             freshest = targets[0]
             error = actual.value - freshest.forecast
-            self._scalers[0].learn(error)
-            for i, scaler in enumerate(self._scalers[1:]):
-                scaler.learn(freshest.x[i])
-            self._reservoir.advance(self._inputs(self._scalers[0].z_score(error), freshest.x))
+            self._standardisers[0].learn(error)
+            for i, standardiser in enumerate(self._standardisers[1:]):
+                standardiser.learn(freshest.x[i])
+            self._reservoir.advance(
+                self._inputs(self._standardisers[0].standardised(error), freshest.x)
+            )

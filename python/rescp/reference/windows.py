@@ -83,8 +83,8 @@ class NexCP(Clock):
             if not target.warm:
                 continue
             window = self._windows[target.learner]
-            scores, slots = window.in_order()
-            below = window.by_slot(self._weights[-window.size :])[slots].cumsum()
+            scores, positions = window.in_order()
+            below = window.by_position(self._weights[-window.size :])[positions].cumsum()
             for level in self.levels:
                 # The coming error weighs 1 and counts as infinite.
                 radius = float(scores[below.searchsorted(level * (below[-1] + 1) - 1e-9)])

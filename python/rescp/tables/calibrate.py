@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from narwhals.dependencies import is_dask_dataframe
 
+from rescp._messages import Message, Option
 from rescp.model import Model
 from rescp.tables import frames
 from rescp.tables.frames import Frame, Keys, TableT
@@ -62,7 +63,9 @@ def intervals(
         frames.find_column(frame.columns, c, "features") for c in frames.as_names(features)
     ]
     if lazy and state is not None:
-        raise ValueError("`state` needs a table in memory; call its compute() first")
+        raise ValueError(
+            Message(Option("state"), " needs a table in memory; call its compute() first")
+        )
     saved = None if state is None else State(state)
     named = frames.as_names(forecast_cols)
     if saved is not None and not named:  # today's forecast column may be empty, with no type
@@ -79,7 +82,7 @@ def intervals(
         max_delay=0 if saved is None else max_delay,
     )
     if n_threads is not None and operator.index(n_threads) < 1:
-        raise ValueError(f"`n_threads` must be at least 1, got {n_threads}")
+        raise ValueError(Message(Option("n_threads"), f" must be at least 1, got {n_threads}"))
     if not lazy:
         return job.run(table, saved, n_threads, progress)
     return map_series(table, keys.id, job.run, n_threads=n_threads or 1)
@@ -98,7 +101,9 @@ def _find_forecasts(frame: Frame, keys: Keys, features: list[str], named: list[s
     if len(numeric) == 1 or (numeric and keys.cutoff is not None):
         return numeric
     if numeric:
-        raise ValueError(f"set `forecast_cols` to one or more of {frames.listed(numeric)}")
+        raise ValueError(
+            Message("set ", Option("forecast_cols"), f" to one or more of {frames.listed(numeric)}")
+        )
     raise ValueError(
         f"no numeric column is left for the forecast among {frames.listed(frame.columns)}"
     )

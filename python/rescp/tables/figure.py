@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rescp._extras import require
+from rescp._messages import Message, Option
 from rescp.tables import frames, scores
 from rescp.tables.frames import Floats, Ints, Keys
 from rescp.tables.scores import Band
@@ -51,7 +52,7 @@ def plot(
     data = Table(frame, Keys.find(frame.columns, id_col, time_col, target_col, cutoff_col))
     scores.check_window(window)
     if last < 1:
-        raise ValueError(f"`last` must be at least 1, got {last}")
+        raise ValueError(Message(Option("last"), f" must be at least 1, got {last}"))
     found = frames.find_bounds(frame.columns)
     forecast = frames.find_column(list(found), forecast or next(iter(found)), "forecast")
     bands = [Band.read(data, level, columns) for level, columns in found[forecast].items()]
@@ -86,13 +87,23 @@ def _choose_rows(table: Table, series: object, horizon: int | None) -> tuple[obj
     order, lead = scores.in_time_order(table)
     names = [str(name) for name in table.ids]
     if series is not None and str(series) not in names:
-        raise ValueError(f"no series {series!r}; `series` may be {frames.listed(table.ids[:10])}")
+        raise ValueError(
+            Message(
+                f"no series {series!r}; ",
+                Option("series"),
+                f" may be {frames.listed(table.ids[:10])}",
+            )
+        )
     code = 0 if series is None else names.index(str(series))
     rows = order[table.codes[order] == code]
     if horizon is not None:
         rows = rows[lead[rows] == horizon]
         if not len(rows):
-            raise ValueError(f"no cutoff lies {horizon} steps before its row; change `horizon`")
+            raise ValueError(
+                Message(
+                    f"no cutoff lies {horizon} steps before its row; change ", Option("horizon")
+                )
+            )
     return table.ids[code], rows[np.append(np.diff(table.time.values[rows]) != 0, True)]
 
 

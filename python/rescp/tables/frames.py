@@ -14,6 +14,8 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 
+from rescp._messages import Message, Option
+
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Frame = nw.DataFrame[Any]
@@ -43,7 +45,9 @@ def as_names(names: str | Sequence[str] | None) -> list[str]:
 
 def find_column(columns: Sequence[str], name: str, option: str) -> str:
     if name not in columns:
-        raise ValueError(f"no column {name!r}; set `{option}` to one of {listed(columns)}")
+        raise ValueError(
+            Message(f"no column {name!r}; set ", Option(option), f" to one of {listed(columns)}")
+        )
     return name
 
 

@@ -10,6 +10,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 import rescp
+from rescp._messages import Message, Option
 from rescp.model import Model
 from rescp.tables import frames
 from rescp.tables.frames import Keys, TableT
@@ -53,19 +54,30 @@ class Job:
         if features:
             given["n_features"] = len(features)
         elif model.options.get("n_features"):
-            raise ValueError("this model takes covariates; name their columns with `features`")
+            raise ValueError(
+                Message("this model takes covariates; name their columns with ", Option("features"))
+            )
         for option in given.keys() - model.options.keys():
-            raise ValueError(f"{type(model).__name__} takes no `{option.removeprefix('n_')}`")
+            raise ValueError(
+                Message(f"{type(model).__name__} takes no ", Option(option.removeprefix("n_")))
+            )
         options = model.replace(**given).options  # the model checks each value
-        unset = {"horizon": 1, "pool": 1, "max_delay": 0, "season": None}
+        unset = {
+            name: model._defaults.get(name) for name in ("horizon", "pool", "max_delay", "season")
+        }
         chosen: dict[str, Any] = {
             name: options[name] if name in given or options.get(name, value) != value else None
             for name, value in unset.items()
         }
         if keys.cutoff is None and not isinstance(chosen["horizon"], int):
             raise ValueError(
-                "set `horizon` to one number: how many rows ahead the forecasts were made "
-                "(24 for hourly day-ahead ones); or name the issue times with `cutoff_col`"
+                Message(
+                    "set ",
+                    Option("horizon"),
+                    " to one number: how many rows ahead the forecasts were made "
+                    "(24 for hourly day-ahead ones); or name the issue times with ",
+                    Option("cutoff_col"),
+                )
             )
         if isinstance(chosen["horizon"], Sequence):
             chosen["horizon"] = tuple(sorted(chosen["horizon"]))

@@ -11,6 +11,7 @@ from dataclasses import asdict
 
 import numpy as np
 
+from rescp._messages import Message, Option
 from rescp.tables import frames
 from rescp.tables.frames import NO_TIME, Floats, Ints
 from rescp.tables.placement import Placement
@@ -20,12 +21,21 @@ from rescp.tables.series import Player, Series
 from rescp.tables.state import State
 from rescp.tables.table import Table
 
-_WARNINGS = {
-    "far": "forecasts look further ahead than the first cutoffs did, so their bounds are open; "
-    "set `horizon` to the longest lead, in steps",
-    "forecast": "forecasts are new or changed, but the state is past their issue time; "
-    "they keep the bounds issued then, if any",
-    "actual": "actuals are too old for the state to learn from; a larger `max_delay` waits longer",
+_WARNINGS: dict[str, tuple[str | Option, ...]] = {
+    "far": (
+        "forecasts look further ahead than the first cutoffs did, so their bounds are open; set ",
+        Option("horizon"),
+        " to the longest lead, in steps",
+    ),
+    "forecast": (
+        "forecasts are new or changed, but the state is past their issue time; "
+        "they keep the bounds issued then, if any",
+    ),
+    "actual": (
+        "actuals are too old for the state to learn from; a larger ",
+        Option("max_delay"),
+        " waits longer",
+    ),
 }
 
 
@@ -84,13 +94,17 @@ class Run:
         for kind, parts in self.notes.items():
             if parts and len(rows := np.concatenate(parts)):
                 first = self.table.describe(rows.min())
-                warnings.warn(f"{len(rows)} {_WARNINGS[kind]} (first: {first})", stacklevel=4)
+                message = Message(f"{len(rows)} ", *_WARNINGS[kind], f" (first: {first})")
+                warnings.warn(message, stacklevel=4)
         if self.state is not None:
             self.state.save()
         elif not np.isfinite(self.bounds).any():
             warnings.warn(
-                f"no bound is finite: each lead of a series first needs {self.planner.warmup} "
-                "past errors; give more history, or a lower `level`",
+                Message(
+                    f"no bound is finite: each lead of a series first needs {self.planner.warmup} "
+                    "past errors; give more history, or a lower ",
+                    Option("level"),
+                ),
                 stacklevel=4,
             )
 

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rescp import metrics
+from rescp._messages import Message, Option
 from rescp.tables import frames, schedule
 from rescp.tables.frames import NO_TIME, Floats, Ints, Keys, TableT
 from rescp.tables.table import Table
@@ -59,7 +60,9 @@ def evaluate(
     data = Table(frame, Keys.find(frame.columns, id_col, time_col, target_col, cutoff_col))
     check_window(window)
     if side not in (None, *get_args(Side)):
-        raise ValueError(f"`side` takes {frames.listed(get_args(Side))}, got {side!r}")
+        raise ValueError(
+            Message(Option("side"), f" takes {frames.listed(get_args(Side))}, got {side!r}")
+        )
     order, lead = in_time_order(data)
     groups = _groups(data, frames.as_names(by), order, lead)
     records = []
@@ -75,7 +78,7 @@ def evaluate(
 
 def check_window(window: int) -> None:
     if operator.index(window) < 1:
-        raise ValueError(f"`window` must be at least 1, got {window}")
+        raise ValueError(Message(Option("window"), f" must be at least 1, got {window}"))
 
 
 @dataclass(frozen=True)
@@ -130,11 +133,15 @@ def _groups(
     table: Table, by: list[str], order: Ints, lead: Ints
 ) -> list[tuple[dict[str, Any], Ints]]:
     for name in set(by) - {"series", "horizon"}:
-        raise ValueError(f"`by` takes 'series' and 'horizon', got {name!r}")
+        raise ValueError(Message(Option("by"), f" takes 'series' and 'horizon', got {name!r}"))
     if "series" in by and table.keys.id is None:
-        raise ValueError("scores by series need the column of series names; set `id_col`")
+        raise ValueError(
+            Message("scores by series need the column of series names; set ", Option("id_col"))
+        )
     if "horizon" in by and table.cutoff is None:
-        raise ValueError("scores by horizon need the column of issue times; set `cutoff_col`")
+        raise ValueError(
+            Message("scores by horizon need the column of issue times; set ", Option("cutoff_col"))
+        )
     groups: list[tuple[dict[str, Any], Ints]] = [({}, order)]
     if "series" in by:
         groups = [

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from rescp._messages import Message, Option
 from rescp.tables.frames import Frame, Ints, Keys, Times, group_codes, numbers
 
 _ROWS_PER_BATCH = 1 << 16
@@ -70,8 +71,16 @@ class Table:
         order = np.lexsort(keys)
         repeats = np.logical_and.reduce([np.diff(key[order]) == 0 for key in keys])
         raise ValueError(
-            f"two rows have {self.describe(order[1:][repeats].min())}; drop one, tell them apart "
-            "with `id_col` or `cutoff_col`, or set `timezone` if daylight saving repeats an hour"
+            Message(
+                f"two rows have {self.describe(order[1:][repeats].min())}; drop one, tell them "
+                "apart with ",
+                Option("id_col"),
+                " or ",
+                Option("cutoff_col"),
+                ", or set ",
+                Option("timezone"),
+                " if daylight saving repeats an hour",
+            )
         )
 
     def describe(self, row: int | np.integer[Any]) -> str:

@@ -1,10 +1,11 @@
 // AutoResCP: ResCP's similarity weights, on errors whose bias and scale have been taken out.
 // The learners predict those two, and the calibrator turns what is left into intervals.
+// docs/autorescp.md has the equations in order.
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
-#include "method.hpp"
+#include "engine/method.hpp"
 #include "methods/auto_rescp/calibrator.hpp"
 #include "methods/auto_rescp/learner.hpp"
 #include "parts/ranks.hpp"
@@ -31,32 +32,35 @@ class StandardisedQuantile final : public Method {
       : layout_(layout),
         reservoir_({.units = checked(layout, options).units,
                     .inputs = 2,
-                    .connectivity = 0.5,
-                    .spectral_radius = 0.9,
-                    .leak = 0.8,
-                    .input_scaling = 0.5,
-                    .bias_scaling = 0.5,
+                    .connectivity = tuning::reservoir_connectivity,
+                    .spectral_radius = tuning::reservoir_spectral_radius,
+                    .leak = tuning::reservoir_leak,
+                    .input_scaling = tuning::reservoir_input_scaling,
+                    .bias_scaling = tuning::reservoir_bias_scaling,
                     .seed = options.seed}),
-        shared_(layout, options.units),
+        series_(layout, options.units),
         calibrator_(layout, options),
-        scalers_(layout.features()),
-        issues_(layout.slots),
-        kept_(layout.slots * shared_.kept_features()),
-        trails_(2 * layout.horizons.size()) {
+        standardisers_(layout.covariates()),
+        predictions_(layout.slots),
+        kept_features_(layout.slots * series_.kept_features()),
+        recent_forecasts_(layout.horizons.size()) {
     learners_.reserve(layout.learners());
-    for (const int lead : layout.learner_leads) learners_.emplace_back(shared_, lead);
+    for (const int lead : layout.learner_leads) learners_.emplace_back(series_, lead);
   }
 
-  void describe(State& state) override {
-    reservoir_.describe(state);
-    shared_.describe(state);
-    calibrator_.describe(state);
-    for (Learner& learner : learners_) learner.describe(state);
-    state.array(scalers_);
-    state.array(issues_);
-    state.array(kept_);
-    state.array(trails_);
-    if (state.allocating()) shared_.reservoir = {reservoir_.state(), reservoir_.units()};
+  void describe(Archive& archive, std::span<const Target> pending) override {
+    const auto features = series_.features.describe(archive);
+    archive("reservoir", reservoir_);
+    series_.cycles.describe(archive);
+    archive("actuals", series_.actuals);
+    archive.scratch(series_.covariates);
+    calibrator_.describe(archive);
+    archive.list("learners", learners_.size(),
+                 [&](std::size_t i) { learners_[i].describe(archive, features); });
+    archive("standardisers", standardisers_);
+    describe_pending(archive, pending, features);
+    recent_forecasts_.describe(archive);
+    if (archive.allocating()) series_.reservoir = {reservoir_.state(), reservoir_.units()};
   }
 
   [[nodiscard]] std::int64_t warmup() const override { return errors_needed(layout_); }
@@ -65,141 +69,161 @@ class StandardisedQuantile final : public Method {
     std::size_t horizon = 0;
     for (const Target& target : targets) {
       if (const Target* next = look_ahead(targets, target)) {
-        learners_[next->learner].prepare_to_assess(*next);
+        learners_[next->learner].prepare_to_predict(*next);
         calibrator_.prepare_to_predict(*next);
       }
       while (layout_.horizons[horizon].lead != target.lead) ++horizon;
-      const Path path = find_path(horizon, target);
-      trails_[trail_index(horizon, target.step)] = {target.step, target.forecast, path.roughness};
+      const ForecastPath path = find_path(horizon, target);
+      recent_forecasts_.add(horizon, target.step, target.forecast, path);
 
-      Learner& learner = learners_[target.learner];
-      Issue& issue = issues_[target.slot];
+      const Learner& learner = learners_[target.learner];
+      Prediction& prediction = predictions_[target.slot];
       if (const auto error = learner.certain_error(target.forecast)) {
-        issue = {};
+        prediction = {};
         std::fill_n(target.intervals, layout_.levels(), Interval{*error, *error});
         continue;
       }
-      issue = assess(target, path, kept(target));
+      prediction = predict_error(target, path, kept(target));
       if (target.warm) {
-        calibrator_.predict(target, issue, learner.errors().mean[2], learner.overlap());
+        calibrator_.predict(target, prediction, learner.errors().mean.slow, learner.overlap());
       }
     }
   }
 
   void withdraw(std::size_t horizon, std::int64_t step) override {
-    trails_[trail_index(horizon, step)] = {};
+    recent_forecasts_.withdraw(horizon, step);
   }
 
   void learn(const Actual& actual, std::span<const Target> targets) override {
     const double error_size = learners_.front().errors().error_size.scale();
-    if (!targets.empty()) shared_.cycles.learn(targets.front().phase);
-    if (actual.newest) shared_.actuals.learn(actual.value, error_size, shared_.block);
+    if (!targets.empty()) series_.cycles.learn(targets.front().phase);
+    if (actual.newest) series_.actuals.learn(actual.value, error_size, series_.limits.block);
     for (const Target& target : targets) {
       if (const Target* next = look_ahead(targets, target)) {
-        learners_[next->learner].prepare_to_learn(*next, issues_[next->slot], kept(*next));
+        learners_[next->learner].prepare_to_learn(*next, predictions_[next->slot], kept(*next));
         calibrator_.prepare_to_learn(*next, learners_[next->learner].overlap());
       }
       Learner& learner = learners_[target.learner];
-      const Issue& issue = issues_[target.slot];
-      if (issue.calibrated != 0) calibrator_.steer(actual, target, issue, learner.overlap());
-      const auto score = learner.learn(actual, target, issue, kept(target));
-      if (score) calibrator_.remember(target, issue.key, *score, learner.overlap());
+      const Prediction& prediction = predictions_[target.slot];
+      if (prediction.calibrated != 0)
+        calibrator_.steer(actual, target, prediction, learner.overlap());
+      const auto score = learner.learn(actual, target, prediction, kept(target));
+      if (score) calibrator_.remember(target, prediction.key, *score, learner.overlap());
     }
     if (targets.empty()) return;
     const Target& freshest = targets.front();
-    for (std::size_t i = 0; i < scalers_.size(); ++i) scalers_[i].learn(freshest.x[i]);
+    for (std::size_t i = 0; i < standardisers_.size(); ++i) standardisers_[i].learn(freshest.x[i]);
     if (!actual.newest) return;
     if (learners_[freshest.learner].has_just_restarted()) {
-      shared_.actuals = {};
-      shared_.actuals.learn(actual.value, 0, shared_.block);
+      series_.actuals = {};
+      series_.actuals.learn(actual.value, 0, series_.limits.block);
     }
     feed_reservoir(freshest);
   }
 
   Explanation explain(const Target& latest) override {
     Target target = latest;
-    if (std::isnan(target.forecast)) target.forecast = shared_.actuals.last;
-    std::size_t horizon = 0;
-    while (layout_.horizons[horizon].lead != target.lead) ++horizon;
-    Issue issue;
+    if (std::isnan(target.forecast)) target.forecast = series_.actuals.last;
+    Prediction prediction;
     if (const auto error = learners_[target.learner].certain_error(target.forecast)) {
-      issue.outlook.bias = *error;
+      prediction.bias = *error;
     } else {
-      issue = assess(target, find_path(horizon, target), nullptr);
+      const std::size_t horizon = layout_.find(target.lead) - layout_.horizons.data();
+      prediction = predict_error(target, find_path(horizon, target), nullptr);
     }
     Explanation explanation;
-    explanation.bias = issue.offset + issue.outlook.bias;
-    explanation.scale = issue.outlook.scale;
-    calibrator_.explain(target.learner, issue, explanation);
+    explanation.bias = prediction.offset + prediction.bias;
+    explanation.scale = prediction.scale;
+    calibrator_.explain(target.learner, prediction, explanation);
     return explanation;
   }
 
  private:
-  // One of a horizon's last two forecasts.
-  struct Trail {
-    std::int64_t step = -2;
-    double forecast = 0;
-    double roughness = 0;
-  };
+  void describe_pending(Archive& archive, std::span<const Target> pending,
+                        const Features::ByReadout<FeatureMatch>& features) {
+    // A group with rows for the forecasts whose prediction `has_values`.
+    const auto describe_some = [&](const char* name, const auto& has_values, const auto& describe) {
+      archive.group(name, [&] {
+        describe(slots_where(archive, pending, [&](const Target& target) {
+          return has_values(predictions_[target.slot]);
+        }));
+      });
+    };
+    const auto features_at = [&](const FeatureMatch& match, std::size_t offset) {
+      return [&, offset](const Rows& slots) {
+        match.table(archive, "features", kept_features_, slots, series_.kept_features(), offset);
+      };
+    };
+    const auto trains = [](const Prediction& one) { return one.training_weight > 0; };
+    const auto trains_zeros = [&](const Prediction& one) {
+      return trains(one) && one.zero_chance > 0;
+    };
+    const auto& counts = series_.features.counts;
 
-  // Returns the next target, if any, and prefetches what says where the one after keeps its state.
+    describe_some(
+        "pending", [](const Prediction&) { return true; },
+        [&](const Rows& slots) { archive.table("predictions", predictions_, slots); });
+    archive.scratch(kept_features_);
+    describe_some("pending_bias", trains, features_at(features.bias, 0));
+    describe_some("pending_scale", trains, features_at(features.scale, counts.bias));
+    describe_some("pending_zero", trains_zeros,
+                  features_at(features.zero, counts.bias + counts.scale));
+    describe_some(
+        "pending_blends", [](const Prediction& one) { return one.calibrated != 0; },
+        [&](const Rows& slots) { calibrator_.describe_pending(archive, slots); });
+  }
+
+  // Returns the next target, if any, and prefetches what says where the one after keeps its data.
   const Target* look_ahead(std::span<const Target> targets, const Target& target) const {
     const std::size_t next = &target - targets.data() + 1;
     if (next + 1 < targets.size()) {
       prefetch(&learners_[targets[next + 1].learner]);
-      prefetch(&issues_[targets[next + 1].slot]);
+      prefetch(&predictions_[targets[next + 1].slot]);
     }
     return next < targets.size() ? &targets[next] : nullptr;
   }
 
-  static std::size_t trail_index(std::size_t horizon, std::int64_t step) {
-    return 2 * horizon + (step & 1);
+  [[nodiscard]] ForecastPath find_path(std::size_t horizon, const Target& target) const {
+    return recent_forecasts_.path(horizon, target.step, target.forecast,
+                                  series_.actuals.swing.scale(),
+                                  learners_[target.learner].errors().forecast_change);
   }
 
-  // The step before was forecast by this horizon a tick ago, or else by the one before just now.
-  [[nodiscard]] Path find_path(std::size_t horizon, const Target& target) const {
-    const std::int64_t step = target.step - 1;
-    const Trail* before = &trails_[trail_index(horizon, step)];
-    if (before->step != step && horizon > 0) before = &trails_[trail_index(horizon - 1, step)];
-    if (before->step != step) return {0, learners_[target.learner].errors().forecast_change};
-    const double change =
-        clip(target.forecast - before->forecast, 30 * shared_.actuals.swing.scale());
-    Path path{change, before->roughness};
-    track(path.roughness, std::abs(change), 0.2);
-    return path;
-  }
-
-  Issue assess(const Target& target, Path path, float* kept) {
-    for (std::size_t i = 0; i < scalers_.size(); ++i) {
-      shared_.covariates[i] = {clip(scalers_[i].z_score(target.x[i]), 6),
-                               scalers_[i].relative_size(target.x[i])};
+  Prediction predict_error(const Target& target, ForecastPath path, float* kept) {
+    for (std::size_t i = 0; i < standardisers_.size(); ++i) {
+      series_.covariates[i] = {
+          clip(standardisers_[i].standardised(target.x[i]), tuning::covariate_limit),
+          standardisers_[i].relative_size(target.x[i])};
     }
-    return learners_[target.learner].assess(target, path, calibrator_.weighs(target.learner), kept);
+    return learners_[target.learner].predict(target, path, calibrator_.weighs(target.learner),
+                                             kept);
   }
 
-  // The shortest lead's residual holds the most news.
+  // The shortest lead's residual holds the most news. The inputs are it and its size.
   void feed_reservoir(const Target& freshest) {
-    const Errors& errors = learners_[freshest.learner].errors();
-    const Issue& issue = issues_[freshest.slot];
-    if (issue.settled == 0) return;
-    const double relative = errors.last_score * issue.outlook.scale / issue.base;
-    // Close to asinh.
-    const auto input = static_cast<float>(relative / std::sqrt(1 + 0.5 * std::abs(relative)));
-    const float inputs[2]{input, std::abs(input) - 0.8F};
+    const Prediction& prediction = predictions_[freshest.slot];
+    if (prediction.has_readouts == 0) return;
+    const double residual =
+        learners_[freshest.learner].errors().last_score * prediction.scale / prediction.base;
+    const auto damped = static_cast<float>(
+        residual / std::sqrt(1 + tuning::reservoir_input_damping * std::abs(residual)));
+    const float inputs[2]{damped, std::abs(damped) - static_cast<float>(tuning::mean_normal_size)};
     reservoir_.advance(inputs);
   }
 
-  float* kept(const Target& target) { return &kept_[target.slot * shared_.kept_features()]; }
+  float* kept(const Target& target) {
+    return &kept_features_[target.slot * series_.kept_features()];
+  }
 
   const Layout& layout_;
   Reservoir reservoir_;
-  Shared shared_;
+  Series series_;
   Calibrator calibrator_;
   std::vector<Learner> learners_;
-  Buffer<Standardiser> scalers_;  // [covariate]
-  Buffer<Issue> issues_;          // [slot]
-  Buffer<float> kept_;            // [slot][feature]
-  Buffer<Trail> trails_;          // [horizon][step % 2]
+  Buffer<Standardiser> standardisers_;  // [covariate]
+  Buffer<Prediction> predictions_;      // [slot]
+  Buffer<float> kept_features_;         // [slot][feature]
+  RecentForecasts recent_forecasts_;
 };
 
 }  // namespace

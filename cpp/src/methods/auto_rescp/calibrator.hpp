@@ -1,14 +1,15 @@
-// The conformal step: from an outlook and a window of past scores to an interval at each level.
+// The conformal part: from a prediction and a window of past scores to an interval at each level.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
-#include "method.hpp"
+#include "engine/method.hpp"
 #include "methods/auto_rescp/blend.hpp"
-#include "methods/auto_rescp/issue.hpp"
-#include "parts/neighbours.hpp"
+#include "methods/auto_rescp/neighbours.hpp"
+#include "methods/auto_rescp/overlap.hpp"
+#include "methods/auto_rescp/prediction.hpp"
 #include "parts/sorted_window.hpp"
 #include "parts/tails.hpp"
 #include "parts/width_control.hpp"
@@ -22,22 +23,24 @@ class Calibrator {
   // Similar situations at a long lead are mostly one another's neighbours in time, and weighing
   // by them gains nothing, so only the shortest leads pay for the scan.
   [[nodiscard]] bool weighs(std::size_t learner) const {
-    return learner == 0 || layout_.learner_leads[learner] <= 4;
+    return learner == 0 || layout_.learner_leads[learner] <= tuning::longest_weighed_lead;
   }
 
   // Writes the target's intervals. `steady_bias` is the long-run mean error.
-  void predict(const Target& target, Issue& issue, double steady_bias, const Overlap& overlap);
+  void predict(const Target& target, Prediction& prediction, double steady_bias,
+               const Overlap& overlap);
   // Takes the hits and misses of the intervals that `predict` wrote.
-  void steer(const Actual& actual, const Target& target, const Issue& issue,
+  void steer(const Actual& actual, const Target& target, const Prediction& prediction,
              const Overlap& overlap);
   void remember(const Target& target, const Key& key, double score, const Overlap& overlap);
-  void explain(std::size_t learner, const Issue& issue, Explanation& explanation);
+  void explain(std::size_t learner, const Prediction& prediction, Explanation& explanation);
 
   // Prefetch what `predict`, or `steer` and `remember`, will read.
   void prepare_to_predict(const Target& target) const;
   void prepare_to_learn(const Target& target, const Overlap& overlap) const;
 
-  void describe(State& state);
+  void describe(Archive& archive);
+  void describe_pending(Archive& archive, const Rows& slots);
 
  private:
   struct Level {
@@ -49,16 +52,29 @@ class Calibrator {
     Window(std::size_t capacity, bool weighs)
         : scores(capacity), steps(capacity), neighbours(weighs ? capacity : 0) {}
     SortedWindow<float, std::uint32_t> scores;
-    Buffer<std::int64_t> steps;  // by slot
+    Buffer<std::int64_t> steps;  // by position
     Neighbours neighbours;
+
+    void describe(Archive& archive) {
+      archive("scores", scores);
+      archive.table("steps", steps, scores.ring().used());
+      archive.group("neighbours", [&] { neighbours.describe(archive, scores.size()); });
+    }
   };
 
-  // What a pending interval's blend was offered. A bound that sits at zero is offered nothing.
-  struct Offer {
-    Corrections lower;
-    Corrections upper;
-    float miss_share;  // of the level's misses that its bounds could make
-    float reserve;     // how far each bound was moved out for volatility, in predicted scales
+  // What the blend needs to learn from a pending interval. A bound that sits at zero has no moves.
+  struct BlendInput {
+    Moves lower;
+    Moves upper;
+    float miss_share;       // of the level's misses that its bounds could make
+    float volatile_margin;  // how far each bound was moved out, in scales
+
+    void describe(Archive& archive) {
+      archive("lower", lower);
+      archive("upper", upper);
+      archive("miss_share", miss_share);
+      archive("volatile_margin", volatile_margin);
+    }
   };
 
   // The shares of the scores to cut off, given that the actual may be exactly zero instead.
@@ -71,17 +87,17 @@ class Calibrator {
 
   [[nodiscard]] Cuts cuts(std::size_t level, double zero_chance) const;
   [[nodiscard]] bool admits(const Target& target, const Overlap& overlap) const;
-  double weigh(const Target& target, Issue& issue);
+  double weigh(const Target& target, Prediction& prediction);
 
   const Layout& layout_;
   std::vector<Level> levels_;
   double largest_score_;
   double wanted_size_;
   WidthControl control_;
-  std::vector<Window> windows_;  // [learner]
-  Buffer<Blend> blends_;         // [learner][level]
-  Buffer<Offer> offers_;         // [slot][level]
-  Buffer<float> weights_;        // by window slot
+  std::vector<Window> windows_;      // [learner]
+  Buffer<Blend> blends_;             // [learner][level]
+  Buffer<BlendInput> blend_inputs_;  // [slot][level]
+  Buffer<float> weights_;            // by window position
   Tails tails_;
 };
 

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include "parts/neighbours.hpp"
+#include <vector>
 
 namespace rescp::auto_rescp {
 namespace {
@@ -11,183 +10,292 @@ namespace {
 // From -1 to 1, and half way there when |value| is `unit`.
 double soft_sign(double value, double unit) { return value / (std::abs(value) + unit); }
 
-// The first of the scale features, which the key uses again.
-enum ScaleFeature : std::uint8_t { level_ratio, fast_size, middle_size, slow_size };
-
-}  // namespace
-
-FeatureCounts::FeatureCounts(std::size_t cycles, std::size_t units, std::size_t covariates,
-                             bool pooled)
-    : bias(13 + (cycles > 0 ? 9 : 0) + 5 * cycles + units + covariates + (pooled ? 3 : 0)),
-      scale(19 + (cycles > 0 ? 5 : 0) + 4 * cycles + 3 * covariates + (pooled ? 1 : 0)),
-      zero(5 + 2 * cycles + covariates) {}
-
-void write_bias_features(const Situation& now, double* out) {
+void list_bias_features(const Situation& now, auto& add) {
   const Actuals& actuals = now.actuals;
   const Errors& errors = now.errors;
   const double per_base = 1 / now.base;
-  const double limit = 30 * errors.error_size.scale();
-  const auto relative = [=](double amount) { return clip(amount, limit) * per_base; };
-  const double fresh_error = relative(errors.last - errors.mean[2]);
-  const double last_gap = relative(actuals.last - now.forecast);
+  const double limit = tuning::bias_feature_limit * errors.error_size.scale();
+  const auto in_bases = [=](double amount) { return clip(amount, limit) * per_base; };
+  const double fresh_error = in_bases(errors.last - errors.mean.slow);
+  const double gap_to_last = in_bases(actuals.last - now.forecast);
 
-  *out++ = 1;
-  *out++ = relative(errors.last);
-  *out++ = relative(errors.before_last);
-  for (const double mean : errors.mean) *out++ = relative(mean);
-  for (const double mean : errors.residual) *out++ = relative(mean);
-  *out++ = relative(clip(errors.last_score, 1.5) * errors.size[1]);
-  *out++ = last_gap;
-  *out++ = relative(actuals.last - actuals.before_last);
-  *out++ = relative(actuals.last - actuals.level);
-  *out++ = relative(now.path.change);
+  add("intercept", 1);
+  add("error.last", in_bases(errors.last));
+  add("error.before_last", in_bases(errors.before_last));
+  add("error.fast", in_bases(errors.mean.fast));
+  add("error.medium", in_bases(errors.mean.medium));
+  add("error.slow", in_bases(errors.mean.slow));
+  add("residual.fast", in_bases(errors.fast_residual));
+  add("residual.medium", in_bases(errors.medium_residual));
+  add("tamed_residual",
+      in_bases(clip(errors.last_score, tuning::tamed_score_limit) * errors.size.medium));
+  add("gap_to_last", gap_to_last);
+  add("actual.change", in_bases(actuals.last - actuals.before_last));
+  add("actual.above_level", in_bases(actuals.last - actuals.level));
+  add("forecast.change", in_bases(now.path.change));
 
   if (!now.phases.empty()) {
-    for (const double wave : now.harmonics) *out++ = wave;
+    add("cos1", now.waves[0]);
+    add("sin1", now.waves[1]);
+    add("cos2", now.waves[2]);
+    add("sin2", now.waves[3]);
     // How long an error lasts depends on the time of day.
-    *out++ = 0.5 * now.harmonics[0] * fresh_error;
-    *out++ = 0.5 * now.harmonics[1] * fresh_error;
-    *out++ = relative(now.phases[0].target->last_error);
-    *out++ = relative(now.phases[0].target->slow_error);
-    *out++ = relative(now.phases[0].latest->slow_error);
+    add("cos1*fresh_error", tuning::interaction_gain * now.waves[0] * fresh_error);
+    add("sin1*fresh_error", tuning::interaction_gain * now.waves[1] * fresh_error);
+    add("phase.last_error", in_bases(now.phases[0].target->last_error));
+    add("phase.slow_error", in_bases(now.phases[0].target->slow_error));
+    add("latest_phase.slow_error", in_bases(now.phases[0].latest->slow_error));
   }
   // With the latest phase beside the target's, the readout can tell a profile from a passing shift.
-  for (const PhaseView& phase : now.phases) {
-    *out++ = relative(phase.target->fast_error);
-    *out++ = relative(phase.latest->fast_error);
-    *out++ = relative((phase.before->fast_error + phase.after->fast_error) / 2);
-    *out++ = phase.target->count > 0 ? relative(phase.target->actual - now.forecast) : 0;
-    *out++ = phase.latest->count > 0 ? relative(phase.latest->actual - actuals.last) : 0;
+  for (std::size_t i = 0; i < now.phases.size(); ++i) {
+    const auto [target, before, after, latest] = now.phases[i];
+    add({"phase.fast_error", i}, in_bases(target->fast_error));
+    add({"latest_phase.fast_error", i}, in_bases(latest->fast_error));
+    add({"beside_phase.fast_error", i}, in_bases((before->fast_error + after->fast_error) / 2));
+    add({"gap_to_phase", i}, target->count > 0 ? in_bases(target->actual - now.forecast) : 0);
+    add({"latest_phase.gap", i}, latest->count > 0 ? in_bases(latest->actual - actuals.last) : 0);
   }
-  for (const float unit : now.reservoir) *out++ = unit;
-  // A covariate's effect does not come and go with the base scale.
-  for (const Covariate& x : now.covariates) *out++ = relative(x.score * errors.long_error_size);
+  for (std::size_t i = 0; i < now.reservoir.size(); ++i) add({"reservoir", i}, now.reservoir[i]);
+  // Times the long-run size, because a covariate's effect does not come and go with the base scale.
+  for (std::size_t i = 0; i < now.covariates.size(); ++i) {
+    add({"x", i}, in_bases(now.covariates[i].standardised * errors.long_error_size));
+  }
   if (now.pooled) {
+    // What has just happened tells more of a pool's short leads than of its long ones.
     const double nearness = 1 - std::sqrt(now.lead_share);
-    *out++ = nearness * fresh_error;
-    *out++ = nearness * relative(errors.mean[0] - errors.mean[2]);
-    *out++ = nearness * last_gap;
+    add("nearness*fresh_error", nearness * fresh_error);
+    add("nearness*error.fast", nearness * in_bases(errors.mean.fast - errors.mean.slow));
+    add("nearness*gap_to_last", nearness * gap_to_last);
   }
 }
 
-void write_scale_features(const Situation& now, double bias, const Kernels& kernels, float* ratios,
-                          double* out) {
+// Most scale features are logarithms of ratios. `add_log` takes those ratios, so that one kernel
+// call serves them all, and its `size()` tells how many it has so far.
+Features::KeyPlaces list_scale_features(const Situation& now, double bias, auto& add_log,
+                                        auto& add) {
   const Actuals& actuals = now.actuals;
   const Errors& errors = now.errors;
   const double base = now.base;
   const double per_base = 1 / base;
   const double centre = now.forecast + bias;
+  const double least = tuning::magnitude_floor * base;
 
-  // Most features are logarithms, which are taken together.
-  float* next = ratios;
-  const auto ratio = [&](double value, double most) {
-    *next++ = static_cast<float>(std::min(std::max(value, 1 / most), most));
+  const auto within = [](double ratio, double most) {
+    return std::min(std::max(ratio, 1 / most), most);
   };
-  // `floor` says below what size a value tells nothing more.
-  const auto softened = [&](double value, double floor) {
-    *next++ = static_cast<float>((std::min(value, 1e3) + floor) * (1 / (1 + floor)));
+  // Still 1 at 1, but never below about `floor`.
+  const auto softened = [](double ratio, double floor) {
+    return (std::min(ratio, tuning::size_ratio_limit) + floor) * (1 / (1 + floor));
   };
-  const auto size = [&](double amount, double floor) {
-    softened(std::abs(amount) * per_base, floor);
+  const auto size = [&](double amount, double floor = tuning::size_floor) {
+    return softened(std::abs(amount) * per_base, floor);
   };
-  const auto against = [&](double value, double usual) {
-    softened(usual > 0 ? value / usual : 1, 0.1);
+  const auto distance = [&](double amount) { return size(amount, tuning::distance_floor); };
+  const auto over_usual = [&](double change, double usual) {
+    return softened(usual > 0 ? change / usual : 1, tuning::change_floor);
   };
 
-  const double magnitude = std::abs(centre) + 0.1 * base;
-  ratio(magnitude / (actuals.size + 0.1 * base), 50);
-  for (const double mean : errors.size) size(mean, 0.05);
-  ratio(magnitude / (std::abs(actuals.recent) + 0.1 * base), 20);
-  ratio((std::abs(centre - actuals.level) + base) / (actuals.swing.scale() + base), 1e3);
-  size(centre - actuals.last, 1);
-  size(now.path.change, 1);
-  size(bias - errors.mean[2], 1);
-  ratio(errors.long_residual_size * per_base, 7);
-  softened(errors.regime.size(), 0.05);
+  Features::KeyPlaces places{};
+  const double magnitude = std::abs(centre) + least;
+  places.level_ratio = add_log.size();
+  add_log("centre_over_size",
+          within(magnitude / (actuals.size + least), tuning::level_ratio_limit));
+  places.fast_size = add_log.size();
+  add_log("size.fast", size(errors.size.fast));
+  add_log("size.medium", size(errors.size.medium));
+  places.slow_size = add_log.size();
+  add_log("size.slow", size(errors.size.slow));
+  add_log("centre_over_recent",
+          within(magnitude / (std::abs(actuals.recent) + least), tuning::recent_ratio_limit));
+  add_log("centre_from_level",
+          within((std::abs(centre - actuals.level) + base) / (actuals.swing.scale() + base),
+                 tuning::size_ratio_limit));
+  add_log("centre_from_last", distance(centre - actuals.last));
+  add_log("forecast.change", distance(now.path.change));
+  add_log("bias_from_mean", distance(bias - errors.mean.slow));
+  add_log("size.long", within(errors.long_residual_size * per_base, tuning::long_size_ratio_limit));
+  add_log("regime", softened(errors.regime.size(), tuning::size_floor));
   // At a long lead, the changes of the error show a new volatility sooner than its size does.
-  against(errors.change[0], errors.change[2]);
-  against(errors.change[1], errors.change[2]);
-  against(now.path.roughness, errors.forecast_change);
+  add_log("error_change.fast", over_usual(errors.change.fast, errors.change.slow));
+  add_log("error_change.medium", over_usual(errors.change.medium, errors.change.slow));
+  add_log("forecast.roughness", over_usual(now.path.roughness, errors.forecast_change));
 
   if (!now.phases.empty()) {
-    softened(errors.size_for_phase, 0.05);
-    // Sunshine has no room to rise under a clear sky.
+    add_log("size_for_phase", softened(errors.size_for_phase, tuning::size_floor));
+    // Distance to the highest and lowest actual at this phase: near a ceiling, errors shrink.
     const Phase& phase = *now.phases[0].target;
-    size(phase.count > 0 ? std::max(phase.highest - centre, 0.0) : base, 0.3);
-    size(phase.count > 0 ? std::max(centre - phase.lowest, 0.0) : base, 0.3);
+    const auto room = [&](double amount) {
+      return size(phase.count > 0 ? std::max(amount, 0.0) : base, tuning::room_floor);
+    };
+    add_log("room_above", room(phase.highest - centre));
+    add_log("room_below", room(centre - phase.lowest));
   }
-  double usual = base;
-  for (const PhaseView& phase : now.phases) {
-    const double here = phase.target->size_or(usual);
-    size(here, 0.03);
-    size((phase.before->size_or(usual) + phase.after->size_or(usual)) / 2, 0.03);
+  double usual = base;  // a cycle's phases start from the shorter cycle's
+  for (std::size_t i = 0; i < now.phases.size(); ++i) {
+    const auto [target, before, after, latest] = now.phases[i];
+    const double beside = (before->size_or(usual) + after->size_or(usual)) / 2;
+    usual = target->size_or(usual);
+    add_log({"phase.size", i}, size(usual, tuning::phase_size_floor));
+    add_log({"beside_phase.size", i}, size(beside, tuning::phase_size_floor));
     // A forecast far from the usual actual, as on a holiday, is less sure.
-    const bool seen = phase.target->count > 0;
-    size(seen ? centre - phase.target->last_actual : base, 1);
-    size(seen ? centre - phase.target->actual : base, 1);
-    usual = here;
+    const bool seen = target->count > 0;
+    add_log({"centre_from_phase_last", i}, distance(seen ? centre - target->last_actual : base));
+    add_log({"centre_from_phase", i}, distance(seen ? centre - target->actual : base));
   }
-  for (const Covariate& x : now.covariates) softened(x.size, 0.05);
 
-  kernels.logarithms(ratios, next - ratios);
-  out = std::copy(ratios, next, out);
-
-  *out++ = 1;
-  *out++ = 0.3 * clip(errors.last_score, 3);
-  *out++ = errors.size[1] > 0 ? errors.residual[1] / errors.size[1] : 0;
-  *out++ = soft_sign(centre - actuals.level, actuals.swing.scale() + 0.1 * base);
-  *out++ = soft_sign(centre - actuals.last, base);
-  if (!now.phases.empty()) out = std::copy_n(now.harmonics.begin(), 2, out);
-  for (const Covariate& x : now.covariates) {
-    *out++ = x.score;
-    *out++ = std::abs(x.score) - 0.8;
+  add("intercept", 1);
+  add("last_score", tuning::last_score_gain * clip(errors.last_score, tuning::last_score_limit));
+  add("residual_balance", errors.size.medium > 0 ? errors.medium_residual / errors.size.medium : 0);
+  add("above_level", soft_sign(centre - actuals.level, actuals.swing.scale() + least));
+  add("above_last", soft_sign(centre - actuals.last, base));
+  if (!now.phases.empty()) {
+    add("cos1", now.waves[0]);
+    add("sin1", now.waves[1]);
   }
-  // Enlarged, so that the ridge does not hold it back.
-  if (now.pooled) *out++ = 5 * std::log(now.lead / errors.lead);
+  for (std::size_t i = 0; i < now.covariates.size(); ++i) {
+    const Covariate& x = now.covariates[i];
+    add_log({"x.magnitude", i}, softened(x.magnitude, tuning::size_floor));
+    add({"x", i}, x.standardised);
+    add({"x.size", i}, std::abs(x.standardised) - tuning::mean_normal_size);
+  }
+  if (now.pooled) add("log_lead", tuning::lead_gain * std::log(now.lead / errors.lead));
+  return places;
 }
 
-void write_zero_features(const Situation& now, double* out) {
+void list_zero_features(const Situation& now, auto& add) {
   const Actuals& actuals = now.actuals;
-  const auto logit = [](double share) { return std::log((share + 0.01) / (1.01 - share)); };
-  const auto log_size = [&](double value) {
-    return std::log(std::clamp(value / actuals.size, 0.0, 50.0) + 0.02);
+  const auto logit = [](double share) {
+    return std::log((share + tuning::logit_floor) / (1 + tuning::logit_floor - share));
   };
-  *out++ = 1;
-  *out++ = logit(actuals.zero_share);
-  *out++ = actuals.last == 0 ? 1 : 0;
-  *out++ = log_size(actuals.last);
-  *out++ = log_size(now.forecast);
-  for (const PhaseView& phase : now.phases) {
-    const bool seen = phase.target->count > 0;
-    *out++ = seen ? logit(phase.target->zero_share) : 0;
-    *out++ = seen && phase.target->last_actual == 0 ? 1 : 0;
+  const auto log_size = [&](double value) {
+    return std::log(std::clamp(value / actuals.size, 0.0, tuning::level_ratio_limit) +
+                    tuning::zero_size_floor);
+  };
+  add("intercept", 1);
+  add("zero_share", logit(actuals.zero_share));
+  add("last_is_zero", actuals.last == 0 ? 1 : 0);
+  add("actual.last", log_size(actuals.last));
+  add("forecast", log_size(now.forecast));
+  for (std::size_t i = 0; i < now.phases.size(); ++i) {
+    const Phase& phase = *now.phases[i].target;
+    add({"phase.zero_share", i}, phase.count > 0 ? logit(phase.zero_share) : 0);
+    add({"phase.last_is_zero", i}, phase.count > 0 && phase.last_actual == 0 ? 1 : 0);
   }
-  for (const Covariate& x : now.covariates) *out++ = x.score;
+  for (std::size_t i = 0; i < now.covariates.size(); ++i) {
+    add({"x", i}, now.covariates[i].standardised);
+  }
 }
 
-Key situation_key(const Situation& now, const Outlook& outlook, const double* scale_features) {
-  const Actuals& actuals = now.actuals;
-  const double per_scale = 1 / outlook.scale;
-  const double swing = actuals.swing.scale() + 0.1 * now.base;
-  std::array<double, key_size> coordinates{
-      outlook.log_scale,
-      3 * outlook.skew,
-      (outlook.bias - now.errors.mean[2]) * per_scale,
-      0.3 * clip((actuals.last - now.forecast - outlook.bias) * per_scale, 4),
-      0.5 * clip((now.forecast - actuals.level) / swing, 4),
-      0.5 * scale_features[level_ratio],
-      0.5 * scale_features[fast_size],
-      0.5 * scale_features[slow_size],
-      0.5 * now.harmonics[0],
-      0.5 * now.harmonics[1],
-      soft_sign(now.phase_scale() - 1, 1)};
-  // The first three covariates, and the reservoir in what room is left.
-  std::size_t next = 11;
-  for (std::size_t i = 0; i < std::min<std::size_t>(now.covariates.size(), 3); ++i) {
-    coordinates[next++] = 1.5 * now.covariates[i].score;
+class RatioWriter {
+ public:
+  explicit RatioWriter(float* ratios) : ratios_(ratios) {}
+  void operator()(Label /*label*/, double ratio) { ratios_[size_++] = static_cast<float>(ratio); }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+ private:
+  float* ratios_;
+  std::size_t size_ = 0;
+};
+
+// The lists, run on a blank situation of the model's shape.
+struct Labels {
+  explicit Labels(const Features::Shape& shape) {
+    const Actuals actuals;
+    const Errors errors;
+    const Phase phase;
+    const std::vector<float> reservoir(shape.units);
+    const std::vector<PhaseView> phases(shape.cycles, {&phase, &phase, &phase, &phase});
+    const std::vector<Covariate> covariates(shape.covariates);
+    Situation blank{actuals, errors, reservoir, phases, covariates};
+    blank.pooled = shape.pooled;
+
+    list_bias_features(blank, bias);
+    FeatureLabels others;
+    key_places = list_scale_features(blank, 0, scale, others);
+    logarithms = scale.size();
+    scale.append(others);
+    list_zero_features(blank, zero);
   }
-  for (std::size_t i = 0; next < key_size && i < now.reservoir.size(); ++i) {
-    coordinates[next++] = 0.5 * now.reservoir[i];
+
+  FeatureLabels bias;
+  FeatureLabels scale;
+  FeatureLabels zero;
+  std::size_t logarithms;
+  Features::KeyPlaces key_places;
+};
+
+}  // namespace
+
+Features::Features(const Shape& shape) : shape_(shape) {
+  const Labels labels(shape);
+  counts = {labels.bias.size(), labels.scale.size(), labels.zero.size()};
+  const auto room_for = [](std::size_t count) {
+    return Buffer<double>(round_up(count, double_tile));
+  };
+  values = {room_for(counts.bias), room_for(counts.scale), room_for(counts.zero)};
+  logarithms_ = labels.logarithms;
+  key_places_ = labels.key_places;
+  ratios_ = Buffer<float>(logarithms_, 1);
+}
+
+Features::ByReadout<FeatureMatch> Features::describe(Archive& archive) {
+  archive.scratch(values.bias);
+  archive.scratch(values.scale);
+  archive.scratch(values.zero);
+  archive.scratch(ratios_);
+  return {{archive, "bias_features", [&] { return Labels(shape_).bias; }},
+          {archive, "scale_features", [&] { return Labels(shape_).scale; }},
+          {archive, "zero_features", [&] { return Labels(shape_).zero; }}};
+}
+
+void Features::write_bias(const Situation& now) {
+  FeatureWriter writer(values.bias.data());
+  list_bias_features(now, writer);
+}
+
+void Features::write_scale(const Situation& now, double bias) {
+  RatioWriter ratios(ratios_.data());
+  FeatureWriter others(values.scale.data() + logarithms_);
+  list_scale_features(now, bias, ratios, others);
+  kernels_->logarithms(ratios_.data(), logarithms_);
+  std::copy_n(ratios_.data(), logarithms_, values.scale.data());
+}
+
+void Features::write_zero(const Situation& now) {
+  FeatureWriter writer(values.zero.data());
+  list_zero_features(now, writer);
+}
+
+Key Features::key(const Situation& now, const Prediction& prediction) const {
+  const Actuals& actuals = now.actuals;
+  const double per_scale = 1 / prediction.scale;
+  const double swing = actuals.swing.scale() + tuning::magnitude_floor * now.base;
+  const double gain = tuning::key_other_gain;
+  const double gap_to_last = (actuals.last - now.forecast - prediction.bias) * per_scale;
+
+  std::array<double, key_size> coordinates{};
+  std::size_t size = 0;
+  const auto add = [&](double coordinate) {
+    if (size < key_size) coordinates[size++] = coordinate;
+  };
+  add(prediction.log_scale);
+  add(tuning::key_skew_gain * prediction.skew);
+  add((prediction.bias - now.errors.mean.slow) * per_scale);
+  add(tuning::key_gap_gain * clip(gap_to_last, tuning::key_limit));
+  add(gain * clip((now.forecast - actuals.level) / swing, tuning::key_limit));
+  add(gain * values.scale[key_places_.level_ratio]);
+  add(gain * values.scale[key_places_.fast_size]);
+  add(gain * values.scale[key_places_.slow_size]);
+  add(gain * now.waves[0]);
+  add(gain * now.waves[1]);
+  add(soft_sign(now.phase_scale() - 1, 1));
+  // The first few covariates, and the reservoir in what room is left.
+  const auto most_covariates = static_cast<std::size_t>(tuning::key_covariates);
+  for (std::size_t i = 0; i < std::min(now.covariates.size(), most_covariates); ++i) {
+    add(tuning::key_covariate_gain * now.covariates[i].standardised);
+  }
+  for (std::size_t i = 0; size < key_size && i < now.reservoir.size(); ++i) {
+    add(gain * now.reservoir[i]);
   }
   return make_key(coordinates);
 }

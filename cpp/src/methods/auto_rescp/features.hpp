@@ -1,4 +1,5 @@
 // The inputs of AutoResCP's readouts. None has a unit, so intervals scale with the data.
+// To add one, add a line to its readout's list in features.cpp, and its twin to the reference.
 #pragma once
 
 #include <array>
@@ -6,21 +7,17 @@
 #include <span>
 
 #include "kernels/kernels.hpp"
+#include "methods/auto_rescp/forecast_path.hpp"
 #include "methods/auto_rescp/history.hpp"
+#include "methods/auto_rescp/prediction.hpp"
 #include "methods/auto_rescp/profiles.hpp"
-#include "rescp/limits.hpp"
+#include "parts/feature_list.hpp"
 
 namespace rescp::auto_rescp {
 
-// How the forecasts for the steps up to a target have moved.
-struct Path {
-  double change = 0;     // from the step before
-  double roughness = 0;  // a running mean of |change|
-};
-
 struct Covariate {
-  double score;  // its z-score
-  double size;   // |value| / its root mean square
+  double standardised;
+  double magnitude;  // |value| / its root mean square
 };
 
 // All that is known when a forecast is issued.
@@ -28,46 +25,66 @@ struct Situation {
   const Actuals& actuals;
   const Errors& errors;
   std::span<const float> reservoir;
-  std::span<const PhaseView> phases;  // one for each cycle
+  std::span<const PhaseView> phases;  // one for each cycle, shortest first
   std::span<const Covariate> covariates;
-  std::array<double, 4> harmonics;  // of the shortest cycle
-  double forecast;
-  Path path;
-  bool pooled;
-  double lead_share;  // of the learner's longest lead
-  double lead;
-  double base;  // Errors::base_scale, above zero
+  std::array<double, 4> waves{};  // cosine and sine of the shortest cycle's first two harmonics
+  double forecast = 0;
+  ForecastPath path{};
+  bool pooled = false;
+  double lead_share = 1;  // of the learner's longest lead
+  double lead = 1;
+  double base = 1;  // Errors::base_scale, above zero
 
-  // The usual |residual| at the target's phase, over `base`.
+  // The usual |residual| at the target's phase, in bases.
   [[nodiscard]] double phase_scale() const {
-    return phases.empty() ? 1 : phases[0].target->size_or(base) / base + 0.02;
+    return phases.empty() ? 1 : phases[0].target->size_or(base) / base + tuning::phase_scale_floor;
   }
 };
 
-struct FeatureCounts {
-  FeatureCounts(std::size_t cycles, std::size_t units, std::size_t covariates, bool pooled);
-  std::size_t bias;
-  std::size_t scale;
-  std::size_t zero;
+// Writes a model's features, and holds them until the next forecast. Each readout's are followed
+// by zeros.
+class Features {
+ public:
+  struct Shape {
+    std::size_t cycles;
+    std::size_t units;
+    std::size_t covariates;
+    bool pooled;
+  };
+  template <class T>
+  struct ByReadout {
+    T bias;
+    T scale;
+    T zero;
+  };
+
+  explicit Features(const Shape& shape);
+
+  void write_bias(const Situation& now);
+  void write_scale(const Situation& now, double bias);
+  void write_zero(const Situation& now);
+  // The coordinates in which situations are compared. It needs `write_scale`.
+  [[nodiscard]] Key key(const Situation& now, const Prediction& prediction) const;
+
+  // Saves the labels, or matches them with those that were saved.
+  ByReadout<FeatureMatch> describe(Archive& archive);
+
+  ByReadout<std::size_t> counts{};
+  ByReadout<Buffer<double>> values;
+
+  // The scale features that the key uses again.
+  struct KeyPlaces {
+    std::size_t level_ratio;
+    std::size_t fast_size;
+    std::size_t slow_size;
+  };
+
+ private:
+  const Kernels* kernels_ = &kernels();
+  Shape shape_;
+  std::size_t logarithms_ = 0;  // how many of the scale features are
+  KeyPlaces key_places_{};
+  Buffer<float> ratios_;  // whose logarithms are to be taken
 };
-
-void write_bias_features(const Situation& now, double* out);
-// `ratios` is workspace as long as `out`.
-void write_scale_features(const Situation& now, double bias, const Kernels& kernels, float* ratios,
-                          double* out);
-// For the odds that the actual is exactly zero.
-void write_zero_features(const Situation& now, double* out);
-
-// What the readouts expect of an error.
-struct Outlook {
-  double bias = 0;
-  double scale = 0;      // of the residual
-  double log_scale = 0;  // over the base scale
-  double skew = 0;       // how much heavier the upper tail is than the lower
-  double zero_chance = 0;
-};
-
-// The coordinates in which situations are compared.
-Key situation_key(const Situation& now, const Outlook& outlook, const double* scale_features);
 
 }  // namespace rescp::auto_rescp

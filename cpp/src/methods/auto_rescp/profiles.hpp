@@ -6,12 +6,14 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
+#include "checkpoint/archive.hpp"
+#include "methods/auto_rescp/tuning.hpp"
 #include "parts/harmonics.hpp"
 #include "parts/running.hpp"
 #include "rescp/limits.hpp"
-#include "state.hpp"
 
 namespace rescp::auto_rescp {
 
@@ -41,10 +43,10 @@ class Cycles {
     if (adds_week_ && !is_within_day(phase)) phases_name_days_ = 1;
   }
 
-  void describe(State& state) { state.value(phases_name_days_); }
+  void describe(Archive& archive) { archive("phases_name_days", phases_name_days_); }
 
  private:
-  static constexpr int longest_day = 1440;
+  static constexpr int longest_day = 1440;  // of minutes
 
   [[nodiscard]] bool is_within_day(std::int64_t phase) const {
     return phase >= 0 && phase < periods_[0];
@@ -55,6 +57,7 @@ class Cycles {
   std::uint8_t phases_name_days_ = 0;
 };
 
+// Running means over the cycles, at one phase.
 struct Phase {
   double last_error = 0;
   double last_actual = 0;
@@ -65,32 +68,49 @@ struct Phase {
   double lowest = 0;
   double size = 0;  // |residual|
   float zero_share = 0;
-  std::uint16_t count = 0;  // both stop once the running means' rates have taken over
-  std::uint16_t sizes = 0;
+  std::uint16_t count = 0;  // both counts stop at their means' memory
+  std::uint16_t size_count = 0;
 
-  [[nodiscard]] double size_or(double prior) const { return (size * sizes + prior) / (sizes + 1); }
+  // The size, shrunk towards a prior that counts as one residual.
+  [[nodiscard]] double size_or(double prior) const {
+    return (size * size_count + prior) / (size_count + 1);
+  }
 
-  // `tamed` is the error within three predicted scales, as a phase forgets slowly.
+  // `tamed` is the error clipped near its bias, as a phase forgets slowly.
   void learn(double y, double error, double tamed) {
-    count = std::min(count + 1, 25);
-    const double closing = 0.02 * (highest - lowest);
+    count = std::min(count + 1, static_cast<int>(tuning::phase_error_memory));
+    const double closing = tuning::phase_range_rate * (highest - lowest);
     highest = count == 1 ? y : std::max(highest - closing, y);
     lowest = count == 1 ? y : std::min(lowest + closing, y);
     last_error = error;
     last_actual = y;
-    // Errors start from two imagined zeros.
-    track(fast_error, tamed, std::max(0.18, 1.0 / (count + 2)));
-    track(slow_error, tamed, 1.0 / (count + 2));
+    const double error_share = 1 / (count + tuning::phase_prior_errors);
+    track(fast_error, tamed, std::max(tuning::phase_fast_rate, error_share));
+    track(slow_error, tamed, error_share);
     const double share = 1.0 / count;
-    track(actual, y, std::max(0.2, share));
+    track(actual, y, std::max(tuning::phase_actual_rate, share));
     double zeros = zero_share;
-    track(zeros, y == 0 ? 1 : 0, std::max(0.1, share));
-    zero_share = zeros < 1e-9 ? 0 : static_cast<float>(zeros);
+    track(zeros, y == 0 ? 1 : 0, std::max(tuning::phase_zero_rate, share));
+    zero_share = zeros < 1e-9 ? 0 : static_cast<float>(zeros);  // never subnormal
   }
 
   void learn_size(double value) {
-    sizes = std::min(sizes + 1, 16);
-    track(size, value, 1.0 / sizes);
+    size_count = std::min(size_count + 1, static_cast<int>(tuning::phase_size_memory));
+    track(size, value, 1.0 / size_count);
+  }
+
+  void describe(Archive& archive) {
+    archive("last_error", last_error);
+    archive("last_actual", last_actual);
+    archive("fast_error", fast_error);
+    archive("slow_error", slow_error);
+    archive("actual", actual);
+    archive("highest", highest);
+    archive("lowest", lowest);
+    archive("size", size);
+    archive("zero_share", zero_share);
+    archive("count", count);
+    archive("size_count", size_count);
   }
 };
 
@@ -133,8 +153,13 @@ class Profiles {
     }
   }
 
-  void describe(State& state) {
-    for (std::size_t i = 0; i < cycles_.size(); ++i) state.array(tables_[i]);
+  void describe(Archive& archive) {
+    archive.list("profiles", cycles_.size(), [&](std::size_t cycle) {
+      Buffer<Phase>& table = tables_[cycle];
+      const Rows seen = archive.choose_rows(
+          table.size(), [&](std::size_t i) { return table[i].count > 0; }, std::identity());
+      archive.table("phases", table, seen);
+    });
   }
 
  private:

@@ -1,20 +1,23 @@
 // The three regressions that predict an error's bias, its scale and skew, and an actual of zero.
+// Each turns its own loss into weighted least squares, which Ridge solves.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 
-#include "methods/auto_rescp/features.hpp"
+#include "methods/auto_rescp/prediction.hpp"
+#include "methods/auto_rescp/tuning.hpp"
 #include "parts/ridge.hpp"
 
 namespace rescp::auto_rescp {
 
-// The error over the base scale, by a regression that resists outliers.
+// The error in bases.
 class BiasReadout {
  public:
   // Errors that overlap cannot show a drift soon enough to follow it.
-  BiasReadout(std::size_t inputs, int lead) : ridge_(inputs, 1, 10, 14'000, 1e-6 / lead) {}
+  BiasReadout(std::size_t inputs, int lead)
+      : ridge_(inputs, 1, tuning::bias_ridge, tuning::readout_memory, tuning::bias_drift / lead) {}
 
   double predict(const double* features) {
     double output = 0;
@@ -22,88 +25,101 @@ class BiasReadout {
     return output;
   }
 
-  // How much of its predictions has come true. It was scored on none that it had trained on, so
-  // this falls when it overfits: a soft form of BC-ACI's dead zone.
+  // The slope of what came on what was predicted, sum(predicted * came) / sum(predicted^2), shrunk
+  // to a prior. Each prediction was made before its sample was learned, so this falls when the
+  // readout overfits: a soft form of BC-ACI's dead zone.
   [[nodiscard]] double trust() const {
-    return std::clamp((agreed_ + 2.5) / (claimed_ + 5), 0.0, 1.2);
+    const double prior = tuning::prior_trust * tuning::prior_trust_weight;
+    return std::clamp((agreed_ + prior) / (claimed_ + tuning::prior_trust_weight), 0.0,
+                      tuning::most_trust);
   }
 
-  void score(double predicted, double target, double weight) {
-    track(claimed_, 1000 * weight * predicted * predicted, 0.001);
-    track(agreed_, 1000 * weight * predicted * target, 0.001);
+  void learn_trust(double predicted, double came, double weight) {
+    track(claimed_, tuning::trust_memory * weight * predicted * predicted,
+          1 / tuning::trust_memory);
+    track(agreed_, tuning::trust_memory * weight * predicted * came, 1 / tuning::trust_memory);
   }
 
-  void learn(double* features, std::size_t inputs, double target, double weight) {
+  void learn(double* features, std::size_t inputs, double came, double weight) {
     double squares = 0;
     kernels_->dot_rows({features, 1, Ridge::padded(inputs)}, features, &squares);
     // Where the bias dwarfs the noise, an unbounded weight would leave the inverse ill-conditioned.
-    const double residual = target - predict(features);
-    ridge_.learn(features, &residual, std::min(weight, 1e4 / squares));
+    const double residual = came - predict(features);
+    ridge_.learn(features, &residual, std::min(weight, tuning::bias_information_limit / squares));
   }
 
   [[nodiscard]] const Ridge& ridge() const { return ridge_; }
 
-  void describe(State& state) {
-    ridge_.describe(state);
-    state.value(claimed_);
-    state.value(agreed_);
+  void describe(Archive& archive, const FeatureMatch& features) {
+    ridge_.describe(archive, features);
+    archive("claimed", claimed_);
+    archive("agreed", agreed_);
   }
 
  private:
   const Kernels* kernels_ = &kernels();
   Ridge ridge_;
-  double claimed_ = 0;
-  double agreed_ = 0;
+  double claimed_ = 0;  // the discounted sum of predicted^2
+  double agreed_ = 0;   // and of predicted * came
 };
 
-// The logarithm of the mean |residual|, by Newton steps of a gamma regression, and the tails' skew.
+// Two outputs. The first is log(scale / base), by a gamma regression of |residual|, whose working
+// response is log_scale + |score| - 1. The second is the skew: the mean of the score's tails.
 class ScaleReadout {
  public:
-  explicit ScaleReadout(std::size_t inputs) : ridge_(inputs, 2, 14, 14'000) {}
+  explicit ScaleReadout(std::size_t inputs)
+      : ridge_(inputs, 2, tuning::scale_ridge, tuning::readout_memory) {}
 
-  void predict(const double* features, double base, Outlook& outlook) {
+  void predict(const double* features, Prediction& prediction) {
     double outputs[2];
     ridge_.predict(features, outputs);
-    outlook.log_scale = std::clamp(outputs[0], -5.0, 2.7);
-    outlook.scale = base * std::exp(outlook.log_scale);
-    outlook.skew = clip(outputs[1], 1);
+    prediction.log_scale = std::clamp(outputs[0], tuning::least_log_scale, tuning::most_log_scale);
+    prediction.scale = prediction.base * std::exp(prediction.log_scale);
+    prediction.skew = clip(outputs[1], tuning::skew_limit);
   }
 
   // `score` is the residual over the scale that `log_scale` gave.
   void learn(const double* features, double log_scale, double score, double weight) {
     double outputs[2];
     ridge_.predict(features, outputs);
-    const double residuals[2]{log_scale + std::min(std::abs(score), 8.0) - 1 - outputs[0],
-                              clip(score, 5) - clip(score, 1) - outputs[1]};
+    const double residuals[2]{
+        log_scale + std::min(std::abs(score), tuning::scale_score_limit) - 1 - outputs[0],
+        clip(score, tuning::tail_end) - clip(score, tuning::tail_start) - outputs[1]};
     ridge_.learn(features, residuals, weight);
   }
 
   [[nodiscard]] const Ridge& ridge() const { return ridge_; }
-  void describe(State& state) { ridge_.describe(state); }
+  void describe(Archive& archive, const FeatureMatch& features) {
+    ridge_.describe(archive, features);
+  }
 
  private:
   Ridge ridge_;
 };
 
-// The chance that the actual is zero, by Newton steps of a logistic regression.
+// The chance p that the actual is zero, by a logistic regression: each sample has the weight
+// p (1 - p) and the working residual (is_zero - p) / weight.
 class ZeroReadout {
  public:
-  explicit ZeroReadout(std::size_t inputs) : ridge_(inputs, 1, 2, 2000) {}
+  explicit ZeroReadout(std::size_t inputs)
+      : ridge_(inputs, 1, tuning::zero_ridge, tuning::zero_memory) {}
 
   double predict(const double* features) {
     double logit = 0;
     ridge_.predict(features, &logit);
-    return 1 / (1 + std::exp(-clip(logit, 8)));
+    return 1 / (1 + std::exp(-clip(logit, tuning::zero_logit_limit)));
   }
 
   void learn(const double* features, bool is_zero) {
     const double chance = predict(features);
-    const double weight = std::max(chance * (1 - chance), 0.01);
+    const double weight = std::max(chance * (1 - chance), tuning::least_zero_weight);
     const double residual = ((is_zero ? 1 : 0) - chance) / weight;
     ridge_.learn(features, &residual, weight);
   }
 
-  void describe(State& state) { ridge_.describe(state); }
+  void describe(Archive& archive, const FeatureMatch& features) {
+    ridge_.describe(archive, features);
+  }
 
  private:
   Ridge ridge_;

@@ -1,26 +1,23 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <cstddef>
 
-#include "parts/running.hpp"
+#include "parts/guarded_scale.hpp"
 #include "parts/watchdog.hpp"
 
 namespace rescp::rescqr {
 
 // What a learner knows of its recent errors, with glitches clipped. It starts again when the errors
-// have left it far behind. Plain data.
+// have left it far behind.
 class History {
  public:
   struct Limits {
-    double block;        // so many errors in a row show their whole range
-    double stuck_after;  // so many repeats
+    double block;        // errors in a row that are enough to show their whole range
+    double stuck_after;  // equal errors in a row that mark a stuck sensor
     // A high level must cover rare spikes, so this many times more of one enters the scale.
     double spikes;
   };
-  using Speeds = std::array<double, 3>;  // fast to slow
 
   [[nodiscard]] double centre() const { return centre_; }
   // The mean distance from the centre: 0 while the errors do not vary.
@@ -40,18 +37,27 @@ class History {
     const double clipped = centre_ + gap;
     count_.add();
     count_.track(centre_, clipped, slow_rate);
-    for (std::size_t i = 0; i < means_.size(); ++i) {
-      count_.track(means_[i], clipped, mean_rates[i]);
-      count_.track(sizes_[i], std::abs(gap), size_rates[i]);
-    }
+    count_.track(means_, clipped, mean_rates);
+    count_.track(sizes_, std::abs(gap), size_rates);
 
     const auto range =
         watchdog_.learn(error, repeats_.count > 0, std::max(miss, old_scale), limits.block);
     if (range) {
       start((range->lower + range->upper) / 2, (range->upper - range->lower) / 5);
-    } else if (sizes_[1] > 12 * scale()) {
-      start(error, sizes_[1]);
+    } else if (sizes_.medium > 12 * scale()) {
+      start(error, sizes_.medium);
     }
+  }
+
+  void describe(Archive& archive) {
+    archive("count", count_);
+    archive("repeats", repeats_);
+    archive("distance", distance_);
+    archive("watchdog", watchdog_);
+    archive("centre", centre_);
+    archive("was_far", was_far_);
+    archive("mean", means_);
+    archive("size", sizes_);
   }
 
  private:
@@ -66,8 +72,8 @@ class History {
     distance_ = GuardedScale(scale);
     watchdog_ = {};
     centre_ = centre;
-    means_.fill(centre);
-    sizes_.fill(scale);
+    means_ = {centre, centre, centre};
+    sizes_ = {scale, scale, scale};
   }
 
   Count count_;

@@ -6,7 +6,7 @@
 #include <numbers>
 #include <vector>
 
-#include "method.hpp"
+#include "engine/method.hpp"
 #include "methods/rescqr/history.hpp"
 #include "parts/harmonics.hpp"
 #include "parts/ranks.hpp"
@@ -21,21 +21,21 @@ namespace {
 
 using rescqr::History;
 
-constexpr std::size_t error_features = 4 + 2 * History::Speeds().size();
-constexpr std::size_t covariate_features = 4;
-constexpr std::size_t harmonics = 3;
+constexpr std::array wave_names{"cos1", "sin1", "cos2", "sin2", "cos3", "sin3"};
+constexpr double largest_feature = 20;   // in scales
+constexpr double largest_covariate = 5;  // in deviations
 constexpr double gauge_tail = 0.05;
 constexpr double least_spread = 0.25;
 // The loss is rounded off this many spreads either side of its corner, so that a rounding error
-// in a quantile cannot change a step by much.
+// in a quantile cannot change an update by much.
 constexpr double corner = 0.1;
 
 // One output of the readouts, in units of the errors' scale.
 struct Quantile {
   explicit Quantile(double below)
       : share(below), prior(std::log(below / (1 - below)) / (2 * std::numbers::ln2)) {
-    // Newton's step divides by the density, taken as a Laplace distribution's. Past the gauge,
-    // smaller steps keep the noise level.
+    // Newton's update divides by the density, taken as a Laplace distribution's. Past the gauge,
+    // smaller gains keep the noise level.
     const double tail = std::min(below, 1 - below);
     gain = 1 / std::sqrt(tail * std::max(tail, gauge_tail));
   }
@@ -44,24 +44,80 @@ struct Quantile {
   double gain;
 };
 
-// The units of a forecast's quantiles, as of its issue.
+// The units of a forecast's quantiles, as of when it was issued.
 struct Frame {
   double centre = 0;
   double scale = 0;
   double prior_spread = 1;
+
+  void describe(Archive& archive) {
+    archive("centre", centre);
+    archive("scale", scale);
+    archive("prior_spread", prior_spread);
+  }
 };
 
+// All that is known when a forecast is issued.
+struct Situation {
+  const History& history;
+  double naive_error;  // if the newest actual came again
+  std::span<const float> reservoir;
+  std::span<const int> seasons;
+  std::int64_t phase;
+  std::span<const Standardiser> standardisers;
+  const double* x;
+};
+
+double in_scales(double value, double scale) { return clip(value / scale, largest_feature); }
+
+// About 0 on average, for a standardised value.
+double excess_size(double value) { return std::abs(value) - tuning::mean_normal_size; }
+
+void list_features(const Situation& now, auto& add) {
+  const double centre = now.history.centre();
+  const Speeds& means = now.history.means();
+  const Speeds& sizes = now.history.sizes();
+  const auto scaled = [scale = now.history.scale()](double value) {
+    return in_scales(value, scale);
+  };
+  const double naive_error = scaled(now.naive_error - centre);
+
+  add("intercept", 1);
+  add("centre", scaled(centre));
+  add("naive_error", naive_error);
+  add("naive_error_size", std::log1p(std::abs(naive_error)));
+  add("mean.fast", scaled(means.fast - centre));
+  add("mean.medium", scaled(means.medium - centre));
+  add("mean.slow", scaled(means.slow - centre));
+  add("size.fast", scaled(sizes.fast) - 1);
+  add("size.medium", scaled(sizes.medium) - 1);
+  add("size.slow", scaled(sizes.slow) - 1);
+  for (std::size_t i = 0; i < now.reservoir.size(); ++i) add({"reservoir", i}, now.reservoir[i]);
+  for (std::size_t i = 0; i < now.seasons.size(); ++i) {
+    std::array<double, wave_names.size()> waves{};
+    write_harmonics(now.phase, now.seasons[i], waves.size() / 2, waves.data());
+    for (std::size_t k = 0; k < waves.size(); ++k) add({wave_names[k], i}, waves[k]);
+  }
+  for (std::size_t i = 0; i < now.standardisers.size(); ++i) {
+    const double z = clip(now.standardisers[i].standardised(now.x[i]), largest_covariate);
+    // Together these make any line that bends at -1, 0 and 1.
+    add({"x", i}, z);
+    add({"x.above", i}, 2 * std::max(z - 1, 0.0));
+    add({"x.below", i}, 2 * std::min(z + 1, 0.0));
+    add({"x.size", i}, std::isnan(now.x[i]) ? 0 : excess_size(z));
+  }
+}
+
 // Outputs come in pairs, lower and upper. The first pair is a gauge: its distance tells how widely
-// this error is spread, which sets the steps of all. Then comes a pair for each level.
+// this error is spread, which sets the gains of all. Then comes a pair for each level.
 class QuantileReadout final : public Method {
  public:
   QuantileReadout(const Layout& layout, const ResCQR& options)
       : layout_(layout),
         reservoir_(reservoir_options(options, 2)),
         control_(layout, options.gamma),
-        inputs_(error_features + reservoir_.units() + covariate_features * layout.features() +
-                2 * harmonics * layout.options.seasons.size()),
-        scalers_(layout.features()),
+        inputs_(labels().size()),
+        standardisers_(layout.covariates()),
         histories_(layout.learners()),
         frames_(layout.slots),
         features_(layout.slots * Ridge::padded(inputs_)),
@@ -93,16 +149,24 @@ class QuantileReadout final : public Method {
     }
   }
 
-  void describe(State& state) override {
-    reservoir_.describe(state);
-    control_.describe(state);
-    state.value(newest_actual_);
-    state.array(scalers_);
-    state.array(histories_);
-    state.array(frames_);
-    state.array(features_);
-    state.scratch(outputs_);
-    for (Ridge& readout : readouts_) readout.describe(state);
+  void describe(Archive& archive, std::span<const Target> pending) override {
+    const FeatureMatch match(archive, "features", [&] { return labels(); });
+    archive("reservoir", reservoir_);
+    control_.describe(archive);
+    archive("newest_actual", newest_actual_);
+    archive("standardisers", standardisers_);
+    archive("histories", histories_);
+    archive.scratch(features_);
+    archive.group("pending", [&] {
+      const Rows slots = slots_where(archive, pending, [&](const Target& target) {
+        return target.warm && frames_[target.slot].scale != 0;
+      });
+      archive.table("frames", frames_, slots);
+      match.table(archive, "features", features_, slots, Ridge::padded(inputs_));
+    });
+    archive.scratch(outputs_);
+    archive.list("readouts", readouts_.size(),
+                 [&](std::size_t i) { readouts_[i].describe(archive, match); });
   }
 
   [[nodiscard]] std::int64_t warmup() const override {
@@ -143,18 +207,16 @@ class QuantileReadout final : public Method {
     if (!actual.newest || targets.empty()) return;
     // The reservoir reads the shortest lead's error, which holds the most news.
     const Target& freshest = targets.front();
-    for (std::size_t i = 0; i < layout_.features(); ++i) scalers_[i].learn(freshest.x[i]);
+    for (std::size_t i = 0; i < layout_.covariates(); ++i) standardisers_[i].learn(freshest.x[i]);
     const History& history = histories_[freshest.learner];
     const double scale = history.scale();
-    const double news = scale > 0 ? std::asinh((history.means()[0] - history.centre()) / scale) : 0;
+    const double news =
+        scale > 0 ? std::asinh((history.means().fast - history.centre()) / scale) : 0;
     const std::array inputs{static_cast<float>(news), static_cast<float>(excess_size(news))};
     reservoir_.advance(inputs.data());
   }
 
  private:
-  // About 0 on average, for a standardised value.
-  static double excess_size(double value) { return std::abs(value) - 0.8; }
-
   void add_pair(double tail) {
     // A one-sided level can be so close to 0 that its tail rounds to 1.
     tail = std::min(tail, 1 - 1e-9);
@@ -178,29 +240,27 @@ class QuantileReadout final : public Method {
     const double centre = history.centre();
     const double scale = history.scale();
     if (scale == 0) return {.centre = centre};
-    const auto scaled = [&](double value) { return clip(value / scale, 20); };
-    const double naive_error = scaled(newest_actual_ - target.forecast - centre);
+    FeatureWriter writer(features(target));
+    list_features({.history = history,
+                   .naive_error = newest_actual_ - target.forecast,
+                   .reservoir = {reservoir_.state(), reservoir_.units()},
+                   .seasons = layout_.options.seasons,
+                   .phase = target.phase,
+                   .standardisers = {standardisers_.data(), standardisers_.size()},
+                   .x = target.x},
+                  writer);
+    const Speeds& sizes = history.sizes();
+    return {centre, scale, (1 + in_scales(sizes.medium, scale) + in_scales(sizes.slow, scale)) / 3};
+  }
 
-    double* x = features(target);
-    *x++ = 1;
-    *x++ = scaled(centre);
-    *x++ = naive_error;
-    *x++ = std::log1p(std::abs(naive_error));
-    for (const double mean : history.means()) *x++ = scaled(mean - centre);
-    for (const double size : history.sizes()) *x++ = scaled(size) - 1;
-    x = std::copy_n(reservoir_.state(), reservoir_.units(), x);
-    for (const int period : layout_.options.seasons) {
-      x = write_harmonics(target.phase, period, harmonics, x);
-    }
-    for (std::size_t i = 0; i < layout_.features(); ++i) {
-      const double z = clip(scalers_[i].z_score(target.x[i]), 5);
-      // Together these make any line that bends at -1, 0 and 1.
-      *x++ = z;
-      *x++ = 2 * std::max(z - 1, 0.0);
-      *x++ = 2 * std::min(z + 1, 0.0);
-      *x++ = std::isnan(target.x[i]) ? 0 : excess_size(z);
-    }
-    return {centre, scale, (1 + scaled(history.sizes()[1]) + scaled(history.sizes()[2])) / 3};
+  [[nodiscard]] FeatureLabels labels() const {
+    const std::vector<float> reservoir(reservoir_.units());
+    const std::vector<Standardiser> standardisers(layout_.covariates());
+    const std::vector<double> x(layout_.covariates());
+    FeatureLabels labels;
+    list_features({History(), 0, reservoir, layout_.options.seasons, 0, standardisers, x.data()},
+                  labels);
+    return labels;
   }
 
   // Sets `outputs_` to the quantiles, and returns the gauge's spread.
@@ -212,7 +272,7 @@ class QuantileReadout final : public Method {
     return std::max((outputs_[1] - outputs_[0]) / (2 * quantiles_[1].prior), least_spread);
   }
 
-  // One Newton step on the pinball loss. The density is inversely proportional to the spread for
+  // One Newton update on the pinball loss. The density is inversely proportional to the spread for
   // every quantile, so they share one weighted least-squares problem.
   void train(const Target& target, double error) {
     const Frame& frame = frames_[target.slot];
@@ -236,10 +296,10 @@ class QuantileReadout final : public Method {
   std::vector<History::Limits> history_limits_;  // [learner]
   std::vector<Ridge> readouts_;                  // [learner]
   double newest_actual_ = 0;
-  Buffer<Standardiser> scalers_;  // [covariate]
-  Buffer<History> histories_;     // [learner]
-  Buffer<Frame> frames_;          // [slot]
-  Buffer<double> features_;       // [slot][input]
+  Buffer<Standardiser> standardisers_;  // [covariate]
+  Buffer<History> histories_;           // [learner]
+  Buffer<Frame> frames_;                // [slot]
+  Buffer<double> features_;             // [slot][input]
   Buffer<double> outputs_;
 };
 

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "engine/clock.hpp"
+
+namespace rescp {
+
+// Arrays aligned by target, checked on construction, and the loop that plays them.
+class Backtest {
+ public:
+  Backtest(const Options& options, std::size_t series, std::size_t ticks, std::span<const double> y,
+           const Forecasts& forecasts);
+
+  // Plays every series, in stretches that all of them finish before `after_stretch` gets the
+  // number of ticks in it. `bounds` may be empty.
+  void play(const std::function<Clock&(std::size_t)>& clock, const Bounds& bounds, int n_threads,
+            const std::function<void(std::size_t)>& after_stretch) const;
+
+ private:
+  std::span<const double> y_;
+  Forecasts forecasts_;
+  std::size_t series_;
+  std::size_t horizons_;
+  std::size_t ticks_;
+  std::size_t rows_;
+};
+
+// A rough cost of one tick, as the bytes that it may touch.
+std::uint64_t tick_cost(const Clock& clock);
+
+}  // namespace rescp

@@ -1,0 +1,55 @@
+#include "drivers/threads.hpp"
+
+#include <algorithm>
+
+#ifdef _OPENMP
+#include <omp.h>
+#ifndef _WIN32
+#include <pthread.h>
+#endif
+#endif
+
+namespace rescp {
+
+#ifdef _OPENMP
+namespace {
+
+constexpr std::uint64_t cost_of_waking_threads = 4'000'000;
+
+// libgomp hangs in a forked child, whose thread pool is gone.
+bool forked = false;
+#ifndef _WIN32
+[[maybe_unused]] const int fork_watch = pthread_atfork(nullptr, nullptr, [] { forked = true; });
+#endif
+
+}  // namespace
+
+bool has_openmp() { return true; }
+
+int usable_threads(int most) {
+  const int allowed = forked ? 1 : omp_get_max_threads();
+  return most > 0 ? std::min(most, allowed) : allowed;
+}
+#else
+bool has_openmp() { return false; }
+int usable_threads(int /*most*/) { return 1; }
+#endif
+
+void parallel_for(std::size_t count, [[maybe_unused]] int most_threads,
+                  [[maybe_unused]] std::uint64_t cost_each,
+                  void (*call)(const void* body, std::size_t i), const void* body) {
+#ifdef _OPENMP
+  const bool worthwhile = count > 1 && count * cost_each >= cost_of_waking_threads;
+  const int threads = worthwhile ? usable_threads(most_threads) : 1;
+  if (threads > 1) {
+    // Runs of neighbouring series keep threads off each other's cache lines.
+    const std::size_t run = std::max<std::size_t>(count / threads / 32, 1);
+#pragma omp parallel for num_threads(threads) schedule(dynamic, run)
+    for (std::size_t i = 0; i < count; ++i) call(body, i);
+    return;
+  }
+#endif
+  for (std::size_t i = 0; i < count; ++i) call(body, i);
+}
+
+}  // namespace rescp

@@ -1,0 +1,252 @@
+#include "engine/clock.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <variant>
+
+#include "rescp/limits.hpp"
+
+namespace rescp {
+namespace {
+
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+constexpr Interval unissued{not_a_number, not_a_number};
+
+}  // namespace
+
+Clock::Clock(const MethodOptions& method, const Options& options)
+    : method_options_(method),
+      layout_(options),
+      method_(std::visit([&](const auto& own) { return make_method(layout_, own); }, method)),
+      warmup_(method_->warmup()),
+      slots_(layout_.slots),
+      intervals_(layout_.slots * layout_.levels()),
+      covariates_(layout_.slots * layout_.covariates(), not_a_number),
+      known_(options.max_delay),
+      errors_seen_(layout_.learners()),
+      issued_(layout_.horizons.size()),
+      tallies_(layout_.horizons.size() * layout_.levels()),
+      targets_(layout_.horizons.size()),
+      target_cells_(layout_.horizons.size()) {
+  Archive archive = Archive::measure();
+  describe(archive);
+  memory_bytes_ = archive.memory_bytes() + sizeof(Clock);
+  if (memory_bytes_ > limits::model_bytes) {
+    refuse("this model would need ", memory_bytes_ >> 20, " MiB, and the limit is ",
+           limits::model_bytes >> 20, " MiB; use a shorter window or max_delay, or fewer horizons");
+  }
+}
+
+std::unique_ptr<Clock> Clock::make(const MethodOptions& method, const Options& options) {
+  auto clock = std::make_unique<Clock>(method, options);
+  clock->allocate();
+  return clock;
+}
+
+void Clock::allocate() {
+  Archive archive = Archive::allocate();
+  describe(archive);
+}
+
+void Clock::save(RecordWriter& records) {
+  Archive archive = Archive::save(records);
+  describe(archive);
+}
+
+void Clock::load(const GroupReader& records) {
+  Archive archive = Archive::load(records);
+  describe(archive);
+}
+
+bool Clock::is_new() const {
+  return time_ == 0 && std::all_of(issued_.begin(), issued_.end(), [](auto n) { return n == 0; });
+}
+
+// Turns a method's bounds on the error into nested bounds on the actual.
+inline void Clock::finish(const Target& target) const {
+  const Options& options = layout_.options;
+  const double least = options.lower_limit;
+  const double most = options.upper_limit;
+  const double repeat_error = newest_actual_ - target.forecast;
+  Interval inner{most, least};
+  for (const std::size_t level : layout_.level_order) {
+    Interval& interval = target.intervals[level];
+    double lower = least;
+    double upper = most;
+    if (target.warm) {
+      // forecast + (y - forecast) can round past y, and a stuck series would then always miss.
+      const auto bound = [&](double error) {
+        const bool repeats = error == repeat_error && error != 0;
+        return std::clamp(repeats ? newest_actual_ : target.forecast + error, least, most);
+      };
+      if (options.side != Side::upper) lower = bound(interval.lower);
+      if (options.side != Side::lower) upper = bound(interval.upper);
+    }
+    inner = {std::min({inner.lower, lower, upper}), std::max({inner.upper, upper, lower})};
+    interval = inner;
+  }
+}
+
+inline void Clock::report(const Bounds& bounds, std::size_t cell, const Interval* intervals) const {
+  if (bounds.lower.empty()) return;
+  const std::size_t levels = layout_.levels();
+  for (std::size_t level = 0; level < levels; ++level) {
+    bounds.lower[cell * levels + level] = intervals[level].lower;
+    bounds.upper[cell * levels + level] = intervals[level].upper;
+  }
+}
+
+void Clock::report_all(const Bounds& bounds, std::size_t cell, Interval interval) const {
+  if (bounds.lower.empty()) return;
+  const std::size_t levels = layout_.levels();
+  std::fill_n(&bounds.lower[cell * levels], levels, interval.lower);
+  std::fill_n(&bounds.upper[cell * levels], levels, interval.upper);
+}
+
+void Clock::issue(const Cells& cells, std::size_t tick) {
+  const Forecasts& forecasts = cells.forecasts;
+  const std::size_t covariates = layout_.covariates();
+  std::size_t count = 0;
+  for (const Layout::Horizon& horizon : layout_.horizons) {
+    const std::size_t row = tick + horizon.lead - 1;
+    if (row >= cells.rows) break;
+    const std::size_t cell = cells.first + row * cells.stride + horizon.column;
+    const std::int64_t step = time_ + horizon.lead - 1;
+    const std::size_t slot = horizon.slot(step);
+    const double forecast = forecasts.values[cell];
+    if (slots_[slot].step == step) {
+      slots_[slot].step = no_step;
+      --issued_[horizon.column];
+      if (std::isnan(forecast)) method_->withdraw(&horizon - layout_.horizons.data(), step);
+    }
+    if (std::isnan(forecast)) {
+      report_all(cells.bounds, cell, unissued);
+      continue;
+    }
+    ++issued_[horizon.column];
+    slots_[slot] = {.step = step,
+                    .phase = forecasts.phase.empty() ? step : forecasts.phase[cell],
+                    .warm = static_cast<std::uint8_t>(errors_seen_[horizon.learner] >= warmup_),
+                    .forecast = forecast};
+    if (covariates > 0) {
+      std::copy_n(&forecasts.x[cell * covariates], covariates, &covariates_[slot * covariates]);
+    }
+    target_cells_[count] = cell;
+    targets_[count++] = target(horizon, slot);
+  }
+  if (count == 0) return;
+  method_->predict({targets_.data(), count});
+  for (std::size_t i = 0; i < count; ++i) {
+    finish(targets_[i]);
+    report(cells.bounds, target_cells_[i], targets_[i].intervals);
+  }
+}
+
+void Clock::recall(const Cells& cells) const {
+  const Interval open{layout_.options.lower_limit, layout_.options.upper_limit};
+  for (const Layout::Horizon& horizon : layout_.horizons) {
+    const std::size_t rows = std::min<std::size_t>(horizon.lead - 1, cells.rows);
+    for (std::size_t row = 0; row < rows; ++row) {
+      const std::size_t cell = cells.first + row * cells.stride + horizon.column;
+      const std::int64_t step = time_ + static_cast<std::int64_t>(row);
+      const std::size_t slot = horizon.slot(step);
+      if (slots_[slot].step == step) {
+        report(cells.bounds, cell, &intervals_[slot * layout_.levels()]);
+      } else {
+        const bool before_start = step - horizon.lead + 1 < start_;
+        const bool given = !std::isnan(cells.forecasts.values[cell]);
+        report_all(cells.bounds, cell, before_start && given ? open : unissued);
+      }
+    }
+  }
+}
+
+inline void Clock::observe(std::int64_t step, double y) {
+  const std::size_t levels = layout_.levels();
+  std::size_t count = 0;
+  for (const Layout::Horizon& horizon : layout_.horizons) {
+    const std::size_t slot = horizon.slot(step);
+    if (slots_[slot].step != step) continue;
+    const Target& due = targets_[count++] = target(horizon, slot);
+    for (std::size_t level = 0; level < levels; ++level) {
+      tallies_[horizon.column * levels + level].count(due.intervals[level], y);
+    }
+    ++errors_seen_[horizon.learner];
+  }
+  const bool newest = step > newest_step_;
+  if (newest) {
+    newest_step_ = step;
+    newest_actual_ = y;
+  }
+  const double reachable = std::clamp(y, layout_.options.lower_limit, layout_.options.upper_limit);
+  method_->learn({step, y, reachable, newest}, {targets_.data(), count});
+}
+
+void Clock::update(double y) {
+  const bool known = !std::isnan(y);
+  if (known) {
+    observe(time_, y);
+  } else {
+    ++missing_;
+  }
+  if (known_.size() > 0) known_[known_index(time_)] = known ? 1 : 0;
+  ++time_;
+}
+
+void Clock::check_backfill(std::int64_t step, double y) const {
+  if (step >= time_) {
+    refuse("step ", step, " is in the future: the clock is at ", time_, "; give it to update");
+  }
+  if (step < 0) refuse("step ", step, " is too old: steps start at 0");
+  if (time_ - step > layout_.options.max_delay) {
+    refuse("step ", step, " is too old: it is ", time_ - step,
+           " steps late and max_delay=", layout_.options.max_delay,
+           "; make the model with a larger max_delay");
+  }
+  if (std::isnan(y)) return;
+  if (step < start_) {
+    refuse("step ", step, " is too old: the series was added at step ", start_, "; give NaN");
+  }
+  if (known_[known_index(step)] != 0) {
+    refuse("step ", step, " is already filled; only an actual given as NaN can be backfilled");
+  }
+}
+
+void Clock::backfill(std::int64_t step, double y) {
+  if (std::isnan(y)) return;
+  known_[known_index(step)] = 1;
+  --missing_;
+  observe(step, y);
+}
+
+std::vector<Stats> Clock::stats() const {
+  std::vector<Stats> stats;
+  stats.reserve(tallies_.size());
+  for (std::size_t i = 0; i < tallies_.size(); ++i) {
+    stats.push_back(tallies_[i].report(issued_[i / layout_.levels()]));
+  }
+  return stats;
+}
+
+std::size_t Clock::latest_slot(const Layout::Horizon& horizon) const {
+  const Slot* first = &slots_[horizon.first_slot];
+  const auto is_earlier = [](const Slot& a, const Slot& b) { return a.step < b.step; };
+  return std::max_element(first, first + horizon.slots, is_earlier) - slots_.data();
+}
+
+Explanation Clock::explain(int lead) {
+  const Layout::Horizon* horizon = layout_.find(lead);
+  if (horizon == nullptr) {
+    refuse("horizon=", lead, " is not one of this model's; try ", layout_.options.horizons[0]);
+  }
+  Target now = target(*horizon, latest_slot(*horizon));
+  const std::int64_t step = time_ + lead - 1;
+  // The phase moves on with the step; unsigned, because any integer is a valid phase.
+  const auto moved = static_cast<std::uint64_t>(now.phase) + (step - now.step);
+  now.phase = now.step == no_step ? step : static_cast<std::int64_t>(moved);
+  now.step = step;
+  now.warm = errors_seen_[now.learner] >= warmup_;
+  return method_->explain(now);
+}
+
+}  // namespace rescp

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <vector>
+
+#include "checkpoint/archive.hpp"
+#include "engine/layout.hpp"
+#include "engine/method.hpp"
+#include "engine/tally.hpp"
+
+namespace rescp {
+
+// The one tick that every method and interface goes through. Its input is already checked.
+class Clock {
+ public:
+  // Where one series' forecasts lie in an array. The cell of a row and horizon is
+  // `first + row * stride + column`. A stride of zero makes one row serve as a single tick.
+  struct Cells {
+    const Forecasts& forecasts;
+    const Bounds& bounds;  // empty if they are not wanted
+    std::size_t first = 0;
+    std::size_t stride = 0;
+    std::size_t rows = std::numeric_limits<std::size_t>::max();
+  };
+
+  // Checks the options and measures the model. `allocate` must follow before any other use.
+  Clock(const MethodOptions& method, const Options& options);
+  static std::unique_ptr<Clock> make(const MethodOptions& method, const Options& options);
+  void allocate();
+
+  // Issues the cells that are due `tick` ticks after the time of the array's first row.
+  void issue(const Cells& cells, std::size_t tick = 0);
+  // Reports the cells that were due before the array's first row, whose step is `time()`.
+  void recall(const Cells& cells) const;
+  void update(double y);
+  void check_backfill(std::int64_t step, double y) const;
+  void backfill(std::int64_t step, double y);
+  // Moves a new clock to a later time, as a series that joins a panel.
+  void start_at(std::int64_t time) { time_ = start_ = time; }
+
+  void save(RecordWriter& records);
+  // Into a clock that is new.
+  void load(const GroupReader& records);
+  [[nodiscard]] std::vector<Stats> stats() const;
+  Explanation explain(int lead);
+
+  [[nodiscard]] const MethodOptions& method_options() const { return method_options_; }
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] std::int64_t time() const { return time_; }
+  [[nodiscard]] std::int64_t warmup() const { return warmup_; }
+  [[nodiscard]] std::int64_t missing() const { return missing_; }
+  [[nodiscard]] std::uint64_t memory_bytes() const { return memory_bytes_; }
+  [[nodiscard]] bool is_new() const;
+
+ private:
+  static constexpr std::int64_t no_step = -1;
+  struct Slot {
+    std::int64_t step = no_step;
+    std::int64_t phase = 0;
+    std::uint8_t warm = 0;
+    double forecast = std::numeric_limits<double>::quiet_NaN();
+
+    void describe(Archive& archive);
+  };
+
+  void describe(Archive& archive);
+  void describe_awaited_steps(Archive& archive);
+  std::vector<Target> describe_pending(Archive& archive);
+  [[nodiscard]] bool is_needed(const Slot& slot, const Slot& latest) const;
+
+  Target target(const Layout::Horizon& horizon, std::size_t slot) {
+    const Slot& held = slots_[slot];
+    return {.learner = horizon.learner,
+            .slot = slot,
+            .lead = horizon.lead,
+            .warm = held.warm != 0,
+            .step = held.step,
+            .phase = held.phase,
+            .forecast = held.forecast,
+            .x = &covariates_[slot * layout_.covariates()],
+            .intervals = &intervals_[slot * layout_.levels()]};
+  }
+  void finish(const Target& target) const;
+  void report(const Bounds& bounds, std::size_t cell, const Interval* intervals) const;
+  void report_all(const Bounds& bounds, std::size_t cell, Interval interval) const;
+  void observe(std::int64_t step, double y);
+  [[nodiscard]] std::size_t latest_slot(const Layout::Horizon& horizon) const;
+  [[nodiscard]] std::int64_t oldest_open_step() const {
+    return std::max(start_, time_ - layout_.options.max_delay);
+  }
+  [[nodiscard]] std::size_t known_index(std::int64_t step) const {
+    return static_cast<std::size_t>(step) % known_.size();
+  }
+
+  MethodOptions method_options_;
+  Layout layout_;
+  std::unique_ptr<Method> method_;
+  std::int64_t warmup_;
+  std::uint64_t memory_bytes_ = 0;
+
+  std::int64_t time_ = 0;
+  std::int64_t start_ = 0;
+  std::int64_t missing_ = 0;
+  std::int64_t newest_step_ = no_step;
+  double newest_actual_ = 0;
+  Buffer<Slot> slots_;
+  Buffer<Interval> intervals_;  // [slot][level]
+  Buffer<double> covariates_;   // [slot][feature]
+  Buffer<std::uint8_t> known_;  // whether each step that may still be backfilled has its actual
+  Buffer<std::int64_t> errors_seen_;  // [learner]
+  Buffer<std::int64_t> issued_;       // [column]
+  Buffer<Tally> tallies_;             // [column][level]
+  Buffer<Target> targets_;            // of the call in progress
+  Buffer<std::size_t> target_cells_;
+};
+
+}  // namespace rescp

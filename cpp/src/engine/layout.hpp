@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "rescp/options.hpp"
+
+namespace rescp {
+
+// Checked options, and what follows from them: the learners and the slots of pending forecasts.
+struct Layout {
+  struct Horizon {
+    std::size_t column;  // its place in Options::horizons
+    int lead;
+    std::size_t learner;
+    std::size_t first_slot;
+    std::size_t slots;  // one for each step that can be pending or late
+
+    [[nodiscard]] std::size_t slot(std::int64_t step) const {
+      return first_slot + (slots == 1 ? 0 : static_cast<std::size_t>(step) % slots);
+    }
+  };
+
+  explicit Layout(Options checked);
+
+  [[nodiscard]] std::size_t levels() const { return options.levels.size(); }
+  [[nodiscard]] std::size_t learners() const { return learner_leads.size(); }
+  [[nodiscard]] std::size_t covariates() const { return options.n_features; }
+  [[nodiscard]] int longest_lead() const { return horizons.back().lead; }
+  [[nodiscard]] double highest_level() const { return options.levels[level_order.back()]; }
+  // The highest quantile of the signed errors that a bound stands at.
+  [[nodiscard]] double highest_quantile() const {
+    return options.side == Side::both ? (1 + highest_level()) / 2 : highest_level();
+  }
+  // Null if no horizon has this lead.
+  [[nodiscard]] const Horizon* find(int lead) const;
+
+  // For a method's constructor.
+  void refuse_seasons(std::string_view method) const;
+  void refuse_covariates(std::string_view method) const;
+  // Refuses a window that is out of range, or shorter than the errors the levels need.
+  void require_window(int window, std::int64_t needed) const;
+
+  Options options;
+  std::vector<Horizon> horizons;         // shortest lead first
+  std::vector<int> learner_leads;        // the longest lead that each learner serves
+  std::vector<std::size_t> level_order;  // lowest level first
+  std::size_t slots = 0;
+};
+
+}  // namespace rescp

@@ -1,0 +1,93 @@
+// What a method must supply. The clock does the rest: pending intervals, warm-up, `side`,
+// `bounds`, nesting, late actuals and statistics.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "checkpoint/archive.hpp"
+#include "engine/layout.hpp"
+#include "rescp/data.hpp"
+
+namespace rescp {
+
+// One forecast, from when it is issued until its actual comes.
+struct Target {
+  std::size_t learner;
+  std::size_t slot;  // below Layout::slots, and this forecast's own until its actual comes
+  int lead;
+  bool warm;  // whether its learner had seen `warmup()` errors at issue
+  std::int64_t step;
+  std::int64_t phase;  // any integer, to be taken modulo a period
+  double forecast;
+  const double* x;  // raw covariates, which may hold NaN
+  // One for each level. `predict` writes bounds on the error here; `learn` reads the bounds on
+  // the actual, as they were returned.
+  Interval* intervals;
+
+  [[nodiscard]] std::int64_t issue_time() const { return step - lead + 1; }
+};
+
+struct Actual {
+  std::int64_t step;
+  double value;
+  double reachable;  // the value clipped to `bounds`: steering cannot mend a miss beyond them
+  bool newest;       // false when a later step's actual is already known
+
+  [[nodiscard]] bool misses(Interval interval) const {
+    return reachable < interval.lower || reachable > interval.upper;
+  }
+};
+
+// A constructor checks options and records sizes, but allocates no `Buffer`: see
+// checkpoint/archive.hpp.
+class Method {
+ public:
+  Method() = default;
+  Method(const Method&) = delete;
+  Method& operator=(const Method&) = delete;
+  virtual ~Method() = default;
+
+  // `pending` lists the forecasts that the checkpoint holds. See `slots_where`.
+  virtual void describe(Archive& archive, std::span<const Target> pending) = 0;
+  [[nodiscard]] virtual std::int64_t warmup() const = 0;
+
+  // Writes the intervals of the warm targets; an open side is ignored. The targets are those of
+  // one tick, at least one, shortest lead first. A tick may have several calls or none, so this
+  // changes nothing but what it keeps for these slots or this issue time.
+  virtual void predict(std::span<const Target> targets) = 0;
+
+  // A later call in the same tick has replaced this forecast of Layout::horizons[horizon] by NaN.
+  virtual void withdraw(std::size_t /*horizon*/, std::int64_t /*step*/) {}
+
+  // Takes an actual, never NaN, with the forecasts that were made of it: shortest lead first, maybe
+  // none.
+  virtual void learn(const Actual& actual, std::span<const Target> targets) = 0;
+
+  // Every past step in the learner's window with its weight, in any order and on any scale.
+  // The target is for the present tick, with the horizon's latest forecast (NaN if there is
+  // none) and covariates. Its slot may be in use and must be left alone.
+  virtual Explanation explain(const Target& /*target*/) {
+    refuse("this method does not weigh past steps by similarity; use AutoResCP or ResCP");
+  }
+};
+
+// The slots of those pending forecasts for which a method has something to save.
+Rows slots_where(Archive& archive, std::span<const Target> pending, const auto& has_values) {
+  return archive.choose_rows(
+      pending.size(), [&](std::size_t i) { return has_values(pending[i]); },
+      [&](std::size_t i) { return pending[i].slot; });
+}
+
+// The layout outlives the method.
+std::unique_ptr<Method> make_method(const Layout& layout, const AutoResCP& options);
+std::unique_ptr<Method> make_method(const Layout& layout, const ResCP& options);
+std::unique_ptr<Method> make_method(const Layout& layout, const ResCQR& options);
+std::unique_ptr<Method> make_method(const Layout& layout, const BCACI& options);
+std::unique_ptr<Method> make_method(const Layout& layout, const ACI& options);
+std::unique_ptr<Method> make_method(const Layout& layout, const NexCP& options);
+std::unique_ptr<Method> make_method(const Layout& layout, const SplitCP& options);
+
+}  // namespace rescp

@@ -1,0 +1,96 @@
+// Decides when a learner must not believe its feed, or its own past. It learns nothing itself.
+// Lone glitches never get here: GuardedScale dismisses or clips them.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+
+#include "methods/auto_rescp/history.hpp"
+#include "methods/auto_rescp/overlap.hpp"
+#include "parts/watchdog.hpp"
+
+namespace rescp::auto_rescp {
+
+struct FaultLimits {
+  FaultLimits(int shortest_season, double highest_level)
+      : block(std::max<double>(shortest_season, tuning::least_block)),
+        stuck_after(
+            std::max(tuning::stuck_blocks * block, tuning::stuck_misses / (1 - highest_level))) {}
+
+  double block;        // steps in a row that are enough to show a series' whole range
+  double stuck_after;  // equal values in a row that mark a stuck sensor
+};
+
+// How a learner that is lost starts again.
+struct Restart {
+  double scale;
+  double largest_phase_error;  // a phase that remembers a larger one is forgotten
+};
+
+class FaultGuard {
+ public:
+  FaultGuard(const FaultLimits& limits, int lead) : limits_(limits), lead_(lead) {}
+
+  // The error that will come again, if the actual or the error is stuck or no error has had a size.
+  [[nodiscard]] std::optional<double> certain_error(const Actuals& actuals, const Errors& errors,
+                                                    double forecast) const {
+    if (actuals.repeats.count >= limits_.stuck_after) return actuals.repeats.value - forecast;
+    const bool has_scale = errors.base_scale() > 0;
+    if (errors.repeats.count >= limits_.stuck_after || !has_scale) return errors.repeats.value;
+    return std::nullopt;
+  }
+
+  // A stuck spell would wear away all that was learned before it. Zeros may be a night.
+  [[nodiscard]] bool pauses_learning(const Actuals& actuals, const Errors& errors, double y) const {
+    const double repeats = std::max(errors.repeats.count, actuals.repeats.count);
+    return repeats >= (y == 0 ? limits_.stuck_after : limits_.block);
+  }
+
+  // In an upheaval the features are in no steady unit, and would mislead the readouts for long.
+  [[nodiscard]] bool is_calm(std::int64_t step) const { return step >= calm_from_; }
+  // The step from which the running means date.
+  [[nodiscard]] std::int64_t restart_step() const { return restart_step_; }
+  // A bias that dwarfed the noise at the last restart. It is taken as part of the forecast.
+  [[nodiscard]] double offset() const { return offset_; }
+
+  // Takes the error of the step before `next_step`, and the larger of its residual and scale.
+  std::optional<Restart> watch(std::int64_t next_step, double error, double miss,
+                               const Errors& errors, const Overlap& overlap) {
+    if (errors.error_size.is_outrun()) {
+      calm_from_ =
+          next_step + static_cast<std::int64_t>(tuning::upheaval_blocks * limits_.block) + lead_;
+    }
+    const double observation = std::min<double>(overlap.errors_per_observation, lead_);
+    const double block = std::max(limits_.block, tuning::block_observations * observation);
+    const auto range = watchdog_.learn(error, errors.repeats.count > 0, miss, block);
+    if (!range) return std::nullopt;
+
+    const double extent = range->upper - range->lower;
+    const double middle = range->lower + extent / 2;
+    const double offset = std::abs(middle) > extent ? middle : 0;
+    const Restart restart{tuning::restart_scale * extent,
+                          offset == offset_ ? tuning::restart_phase_limit * extent : 0};
+    offset_ = offset;
+    restart_step_ = next_step;
+    return restart;
+  }
+
+  void describe(Archive& archive) {
+    archive.count("restart_step", restart_step_);
+    archive.count("calm_from", calm_from_);
+    archive("offset", offset_);
+    archive("watchdog", watchdog_);
+  }
+
+ private:
+  FaultLimits limits_;
+  int lead_;
+  std::int64_t restart_step_ = 0;
+  std::int64_t calm_from_ = 0;
+  double offset_ = 0;
+  Watchdog watchdog_;
+};
+
+}  // namespace rescp::auto_rescp

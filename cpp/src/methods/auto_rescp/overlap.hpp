@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "engine/method.hpp"
+#include "methods/auto_rescp/tuning.hpp"
+#include "parts/running.hpp"
+
+namespace rescp::auto_rescp {
+
+// Forecasts that are pending at once share their surprises, so each error is only a part of an
+// independent observation. It takes lead / gap errors to make one: about the lead if every step has
+// a forecast, and 1 if each actual comes before the next forecast is issued.
+struct Overlap {
+  Count count;
+  double gap = 1;  // the mean steps between errors
+  double errors_per_observation = 1;
+  double rate_factor = 1;   // on learning rates: 1 / sqrt(errors_per_observation)
+  double observations = 0;  // so far
+
+  void learn(int longest_lead, std::int64_t steps_since_last) {
+    count.add();
+    const std::int64_t steps = std::min<std::int64_t>(steps_since_last, 2LL * longest_lead);
+    count.track(gap, static_cast<double>(steps), tuning::gap_rate);
+    errors_per_observation = std::max(longest_lead / std::max(gap, 1.0 / longest_lead), 1.0);
+    rate_factor = 1 / std::sqrt(errors_per_observation);
+  }
+
+  void describe(Archive& archive) {
+    archive("count", count);
+    archive("gap", gap);
+    archive("errors_per_observation", errors_per_observation);
+    archive("rate_factor", rate_factor);
+    archive("observations", observations);
+  }
+};
+
+// A number in [0, 1) by which to take a sample of the errors. It is a Weyl sequence on the golden
+// ratio, so the sample is evenly spread and favours no phase or lead.
+inline double subsampling_draw(const Target& target) {
+  const auto index = static_cast<std::uint32_t>(target.step + std::int64_t{1000} * target.lead);
+  return static_cast<std::uint32_t>(index * 0x9E3779B9U) * 0x1p-32;
+}
+
+}  // namespace rescp::auto_rescp

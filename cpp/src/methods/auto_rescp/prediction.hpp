@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+
+#include "checkpoint/archive.hpp"
+#include "methods/auto_rescp/neighbours.hpp"
+
+namespace rescp::auto_rescp {
+
+// What a learner expects of one forecast's error. It is kept until the actual comes.
+//   error = offset + bias + scale * score
+struct Prediction {
+  double bias = 0;
+  double scale = 0;      // the mean |residual|
+  double log_scale = 0;  // log(scale / base)
+  double skew = 0;       // how much heavier the upper tail is than the lower
+  double zero_chance = 0;
+  Key key = origin_key;
+  double offset = 0;        // see FaultGuard
+  double base = 0;          // the base scale
+  double readout_bias = 0;  // in bases, before it was multiplied by the trust
+  double inflation = 1;     // a factor on the scale, for the intervals alone
+  double phase_scale = 1;   // the usual |residual| at the target's phase, in bases
+  double forecast_change = 0;
+  double effective_size = 0;      // of the similarity weights, if there were any
+  double training_weight = 0;     // 0 unless its features were kept
+  std::uint8_t has_readouts = 0;  // if not, the bias is 0 and the scale is the base
+  std::uint8_t calibrated = 0;    // whether the calibrator made its intervals
+
+  void describe(Archive& archive) {
+    archive("bias", bias);
+    archive("scale", scale);
+    archive("log_scale", log_scale);
+    archive("skew", skew);
+    archive("zero_chance", zero_chance);
+    archive.numbers("key", bytes_of(&key));
+    archive("offset", offset);
+    archive("base", base);
+    archive("readout_bias", readout_bias);
+    archive("inflation", inflation);
+    archive("phase_scale", phase_scale);
+    archive("forecast_change", forecast_change);
+    archive("effective_size", effective_size);
+    archive("training_weight", training_weight);
+    archive("has_readouts", has_readouts);
+    archive("calibrated", calibrated);
+  }
+};
+
+}  // namespace rescp::auto_rescp

@@ -1,0 +1,183 @@
+// Every tuned number of AutoResCP. `rescp.reference` reads these values, and docs/autorescp.md has
+// the equations in which they stand. The guards that other methods share are in parts/tuning.inc.
+//
+// A `_rate` is that of a running mean, which remembers about 1 / rate values. A `_limit` clips.
+// "Bases" are multiples of the base scale, and "scales" multiples of the predicted scale.
+
+// ---- The reservoir, which reads the residuals (auto_rescp.cpp)
+TUNED(reservoir_connectivity, 0.5)
+TUNED(reservoir_spectral_radius, 0.9)
+TUNED(reservoir_leak, 0.8)
+TUNED(reservoir_input_scaling, 0.5)
+TUNED(reservoir_bias_scaling, 0.5)
+TUNED(reservoir_input_damping, 0.5)  // r / sqrt(1 + this |r|), which is close to asinh(r)
+
+// ---- Running means of the actuals (history.hpp)
+TUNED(actual_recent_rate, 0.15)
+TUNED(actual_level_rate, 0.02)
+TUNED(actual_slow_rate, 0.005)        // their size, their swing, and the share that is zero
+TUNED(least_zero_share, 0.02)         // with more zeros than this,
+TUNED(most_negative_share, 0.002)     // and fewer negative actuals than this, zeros get a readout
+
+// ---- Running means of the errors and residuals (history.hpp)
+TUNED(base_rate, 0.005)
+TUNED(base_rate_per_observation, 0.05)  // a ceiling on it, where errors overlap
+TUNED(least_base, 1e-6)                 // over the errors' size
+TUNED(error_fast_rate, 0.3)
+TUNED(error_medium_rate, 0.04)
+TUNED(error_slow_rate, 0.004)
+TUNED(change_fast_rate, 0.25)
+TUNED(change_medium_rate, 0.04)
+TUNED(change_slow_rate, 0.005)
+TUNED(long_error_size_rate, 1e-4)
+TUNED(long_error_size_limit, 10)      // over the errors' present size
+TUNED(residual_fast_rate, 0.4)
+TUNED(residual_medium_rate, 0.1)
+TUNED(size_fast_rate, 0.35)
+TUNED(size_medium_rate, 0.1)
+TUNED(size_slow_rate, 0.03)
+TUNED(long_size_memory, 7)            // over the base scale's memory
+TUNED(least_long_size, 0.5)           // in bases
+TUNED(size_for_phase_rate, 0.15)
+TUNED(size_for_phase_limit, 10)
+TUNED(lead_rate, 0.001)
+
+// ---- The path of the forecasts (forecast_path.hpp)
+TUNED(forecast_change_limit, 30)      // over the actuals' swing
+TUNED(roughness_rate, 0.2)
+TUNED(forecast_change_rate, 0.005)
+
+// ---- The filter of volatility regimes (regime_filter.hpp)
+TUNED(regime_jump_chance, 0.001)      // each step, of landing in a given regime
+TUNED(regime_tail, 0.115)             // Student's t with 7 degrees and a mean size of 1
+TUNED(regime_input_limit, 100)        // in bases
+TUNED(regime_size_0, 0.25)            // in bases
+TUNED(regime_size_1, 0.4)
+TUNED(regime_size_2, 0.6)
+TUNED(regime_size_3, 0.9)
+TUNED(regime_size_4, 1.35)
+TUNED(regime_size_5, 2)
+TUNED(regime_size_6, 3.2)
+TUNED(regime_size_7, 6)
+
+// ---- What is usual at each phase (profiles.hpp)
+TUNED(phase_fast_rate, 0.18)
+TUNED(phase_error_memory, 25)         // cycles
+TUNED(phase_size_memory, 16)          // cycles
+TUNED(phase_prior_errors, 2)          // imagined errors of zero that each phase starts from
+TUNED(phase_error_limit, 3)           // in scales, about the bias
+TUNED(phase_actual_rate, 0.2)
+TUNED(phase_zero_rate, 0.1)
+TUNED(phase_range_rate, 0.02)         // at which the highest and lowest actual close in
+TUNED(phase_scale_floor, 0.02)        // in bases
+
+// ---- Features (features.hpp). Below a `_floor`, a size tells nothing more.
+TUNED(covariate_limit, 6)             // in deviations
+TUNED(bias_feature_limit, 30)         // over the errors' size
+TUNED(tamed_score_limit, 1.5)
+TUNED(interaction_gain, 0.5)          // on a wave times the last error
+TUNED(magnitude_floor, 0.1)           // in bases, added to a size that divides
+TUNED(size_ratio_limit, 1e3)
+TUNED(size_floor, 0.05)               // in bases
+TUNED(phase_size_floor, 0.03)         // in bases
+TUNED(room_floor, 0.3)                // in bases
+TUNED(distance_floor, 1)              // in bases
+TUNED(change_floor, 0.1)              // over the usual change
+TUNED(level_ratio_limit, 50)
+TUNED(recent_ratio_limit, 20)
+TUNED(long_size_ratio_limit, 7)
+TUNED(last_score_limit, 3)
+TUNED(last_score_gain, 0.3)
+TUNED(lead_gain, 5)                   // large, so that the ridge does not hold the lead back
+TUNED(logit_floor, 0.01)              // added to a share and to the rest
+TUNED(zero_size_floor, 0.02)          // over the actuals' size
+
+// ---- The readouts (readouts.hpp, learner.cpp)
+TUNED(readouts_after, 30)             // residuals needed to set their unit
+TUNED(readout_memory, 14000)          // samples
+TUNED(bias_ridge, 10)
+TUNED(bias_drift, 1e-6)               // variance of a weight's move each sample, over the lead
+TUNED(bias_score_limit, 6)
+TUNED(huber_threshold, 3)             // in scales
+TUNED(bias_weight_limit, 25)          // of a sample whose predicted scale is small
+TUNED(bias_information_limit, 1e4)    // of a sample's weight times its squared features
+TUNED(trust_memory, 1000)             // observations
+TUNED(prior_trust, 0.5)
+TUNED(prior_trust_weight, 5)          // in squared bases
+TUNED(most_trust, 1.2)
+TUNED(scale_ridge, 14)
+TUNED(least_log_scale, -5)
+TUNED(most_log_scale, 2.7)
+TUNED(scale_score_limit, 8)
+TUNED(scale_weight_limit, 3)          // in bases
+TUNED(tail_start, 1)                  // the skew is the mean of the score's part beyond this
+TUNED(tail_end, 5)                    // and within this
+TUNED(skew_limit, 1)
+TUNED(zero_ridge, 2)
+TUNED(zero_memory, 2000)              // samples
+TUNED(zero_logit_limit, 8)
+TUNED(least_zero_weight, 0.01)
+
+// ---- Errors that overlap (overlap.hpp)
+TUNED(gap_rate, 0.002)
+TUNED(first_learner_samples, 7)       // errors an observation that train the shortest lead
+TUNED(other_learner_samples, 4)       // and the others, where more would gain a thousandth
+TUNED(admit_all_below, 0.25)          // of a window's room, after which it takes only a sample
+
+// ---- Similarity (features.hpp, neighbours.hpp). A `key_` gain is a coordinate's importance.
+TUNED(key_skew_gain, 3)
+TUNED(key_gap_gain, 0.3)
+TUNED(key_covariate_gain, 1.5)
+TUNED(key_other_gain, 0.5)
+TUNED(key_limit, 4)
+TUNED(key_covariates, 3)              // how many
+TUNED(longest_weighed_lead, 4)
+TUNED(first_sharpness, 0.0078125)
+TUNED(least_sharpness, 1e-4)
+TUNED(most_sharpness, 0.125)
+TUNED(sharpness_rate, 0.02)
+TUNED(least_neighbours, 150)          // the effective sample size that the sharpness seeks,
+TUNED(neighbours_in_tail, 15)         // or enough for this many beyond the highest level,
+TUNED(most_neighbour_share, 0.5)      // but at most this share of the window
+
+// ---- From scores to bounds (calibrator.cpp)
+TUNED(least_score_limit, 50)          // scores are clipped here,
+TUNED(score_limit_per_level, 5)       // or at this over 1 - level
+TUNED(gaussian_observations, 120)     // after which the window and the Gaussian weigh the same
+TUNED(most_upper_cut, 0.95)           // of the scores, where zeros take the rest
+TUNED(scale_gap_limit, 2)
+TUNED(bias_gap_limit, 3)              // in scales
+TUNED(volatile_from, 1.1)             // in bases
+TUNED(volatile_margin, 0.16)          // of the half-width, at a scale one base above that
+TUNED(regime_inflation, 0.08)         // of the scale, for each base that the regime is above 1,
+TUNED(regime_inflation_limit, 2)      // up to this many
+TUNED(long_lead_least_log_width, -0.05)
+
+// ---- The blend of corrections (blend.hpp)
+TUNED(blend_gradient_rate, 0.001)
+TUNED(blend_gradient_floor, 1e-6)     // keeps rounding noise from passing for a gradient
+TUNED(similarity_first_share, 0.3)
+TUNED(similarity_least_share, 0)
+TUNED(similarity_most_share, 1)
+TUNED(similarity_learning_rate, 0.005)
+TUNED(skew_first_share, 0.5)
+TUNED(skew_least_share, 0)
+TUNED(skew_most_share, 1.5)
+TUNED(skew_learning_rate, 0.005)
+TUNED(steady_scale_first_share, 0)
+TUNED(steady_scale_least_share, -0.2)
+TUNED(steady_scale_most_share, 0.8)
+TUNED(steady_scale_learning_rate, 0.002)
+TUNED(steady_bias_first_share, 0)
+TUNED(steady_bias_least_share, -0.5)
+TUNED(steady_bias_most_share, 0.8)
+TUNED(steady_bias_learning_rate, 0.002)
+
+// ---- Faults (faults.hpp). A block is enough steps to show a series' whole range.
+TUNED(least_block, 50)                // or the shortest season
+TUNED(block_observations, 2)          // that the watchdog's block holds at least
+TUNED(stuck_blocks, 4)                // equal values for this long mark a stuck sensor,
+TUNED(stuck_misses, 10)               // if the highest level would have missed this often by then
+TUNED(upheaval_blocks, 3)             // for which the readouts rest after the scale is outrun
+TUNED(restart_scale, 0.25)            // of the errors' range
+TUNED(restart_phase_limit, 5)         // a phase with errors above this many ranges is forgotten

@@ -1,0 +1,81 @@
+"""What models and panels have in common on top of the core."""
+
+from __future__ import annotations
+
+import copyreg
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from rescp import _core
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+    from typing_extensions import Self
+
+    from rescp._arrays import Floats
+    from rescp._core import CoreVerbs
+else:
+    CoreVerbs = object
+
+
+class Verbs(CoreVerbs):
+    def fit(
+        self,
+        y: ArrayLike,
+        forecast: ArrayLike,
+        x: ArrayLike | None = None,
+        phase: ArrayLike | None = None,
+    ) -> Self:
+        """Forget everything, learn from history as `run` would, and return the model."""
+        self._backtest(y, forecast, x, phase, True)
+        return self
+
+    def run(
+        self,
+        y: ArrayLike,
+        forecast: ArrayLike,
+        x: ArrayLike | None = None,
+        phase: ArrayLike | None = None,
+    ) -> tuple[Floats, Floats]:
+        """Continue the predict and update loop over arrays, and return (lower, upper).
+
+        Row t of `forecast` forecasts `y[t]`, and its interval uses only what was known `horizon`
+        steps before. `forecast` may run up to the longest horizon past `y`.
+        """
+        return self._backtest(y, forecast, x, phase, False)
+
+    def stats(self) -> dict[str, Any]:
+        """The record so far, by series, horizon and level where there are such axes.
+
+        `issued` and `scored` count intervals, and `missing` the actuals still NaN (by series
+        only). `recent_coverage` is a running mean over about the last 200 scored intervals,
+        and `mean_width` is that of the finite ones.
+        """
+        stats = self._stats()
+        if isinstance(stats["missing"], list):
+            stats["missing"] = np.array(stats["missing"], dtype=np.int64)
+        return stats
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        blank = copyreg.__newobj__  # type: ignore[attr-defined]
+        return blank, (type(self),), (self.to_bytes(), vars(self))
+
+    def __setstate__(self, saved: tuple[bytes, dict[str, Any]]) -> None:
+        checkpoint, attributes = saved
+        _adopt(self, _core.from_bytes(checkpoint))
+        vars(self).update(attributes)
+
+
+Wrapper = TypeVar("Wrapper", bound=Verbs)
+
+
+def wrap(core: _core.Model | _core.Panel, kind: type[Wrapper]) -> Wrapper:
+    """Gives a model or panel that the core made its Python class."""
+    wrapper = kind.__new__(kind)
+    _adopt(wrapper, core)
+    return wrapper
+
+
+def _adopt(wrapper: Verbs, core: Any) -> None:
+    type(core).__init__(wrapper, core)

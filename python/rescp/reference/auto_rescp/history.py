@@ -1,0 +1,192 @@
+"""What AutoResCP remembers: running means of actuals and errors, and by phase."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from rescp.reference.running import GuardedScale, Repeats, clip, track
+from rescp.reference.tuning import tuning
+
+
+class Actuals:
+    def __init__(self) -> None:
+        self.count = 0
+        self.repeats, self.swing = Repeats(), GuardedScale()
+        self.last = self.before_last = self.recent = self.level = self.size = 0.0
+        self.zero_share = self.negative_share = 0.0
+
+    def learn(self, y: float, error_size: float, block: int) -> None:
+        self.repeats.learn(y)
+        if self.count == 0:
+            self.last = self.level = y
+        if self.swing.dismisses(y - self.level, error_size):
+            return
+        gap = self.swing.learn(y - self.level, error_size, tuning.actual_slow_rate, block)
+        self.before_last, self.last = self.last, y if gap == y - self.level else self.level + gap
+        self.count = n = self.count + 1
+        self.recent = track(self.recent, self.last, tuning.actual_recent_rate, n)
+        self.level = track(self.level, self.last, tuning.actual_level_rate, n)
+        self.size = track(self.size, abs(self.last), tuning.actual_slow_rate, n)
+        self.zero_share = track(self.zero_share, y == 0, tuning.actual_slow_rate, n)
+        self.negative_share = track(self.negative_share, y < 0, tuning.actual_slow_rate, n)
+
+    @property
+    def rests_on_zero(self) -> bool:
+        is_often_zero = self.zero_share > tuning.least_zero_share and self.size > 0
+        return bool(is_often_zero and self.negative_share < tuning.most_negative_share)
+
+
+class Speeds:
+    """Three running means of one quantity, at the rates that are tuned under its name."""
+
+    def __init__(self, name: str) -> None:
+        self.fast = self.medium = self.slow = 0.0
+        self._rates = [getattr(tuning, f"{name}_{one}_rate") for one in ("fast", "medium", "slow")]
+
+    def learn(self, value: float, count: int) -> None:
+        self.fast = track(self.fast, value, self._rates[0], count)
+        self.medium = track(self.medium, value, self._rates[1], count)
+        self.slow = track(self.slow, value, self._rates[2], count)
+
+
+class RegimeFilter:
+    """The odds of each of a few volatilities, between which the series now and then jumps."""
+
+    _SIZES = np.array([v for name, v in vars(tuning).items() if name.startswith("regime_size_")])
+
+    def __init__(self) -> None:
+        self.size = 1.0
+        self._chances = np.zeros(len(self._SIZES))
+
+    def learn(self, value: float) -> None:
+        likelihoods = (1 + tuning.regime_tail * (value / self._SIZES) ** 2) ** -4 / self._SIZES
+        odds = (self._chances + tuning.regime_jump_chance) * likelihoods
+        self._chances = odds / odds.sum()
+        self.size = float(self._chances @ self._SIZES)
+
+
+class Errors:
+    """An error is the actual less the forecast; a residual is the error less its predicted bias."""
+
+    def __init__(self, scale: float = 0.0) -> None:
+        self.count = self.residual_count = 0
+        self.repeats, self.regime = Repeats(), RegimeFilter()
+        self.error_size, self.residual_size = GuardedScale(scale), GuardedScale(scale)
+        self.long_error_size = self.long_residual_size = 0.0
+        self.last = self.before_last = self.last_score = self.forecast_change = self.lead = 0.0
+        self.mean, self.change, self.size = Speeds("error"), Speeds("change"), Speeds("size")
+        self.fast_residual = self.medium_residual = 0.0
+        self.size_for_phase = 1.0
+
+    @property
+    def base(self) -> float:
+        return float(max(self.residual_size.scale, tuning.least_base * self.error_size.scale))
+
+    def learn_error(self, error: float, expected: float, rate: float, block: int) -> float:
+        error = self.error_size.learn(error, expected, rate, block)
+        self.before_last, self.last, self.last_score = self.last, error, 0.0
+        self.count = n = self.count + 1
+        self.mean.learn(error, n)
+        self.change.learn(abs(error - self.before_last), n)
+        long_size = track(self.long_error_size, abs(error), tuning.long_error_size_rate, n)
+        self.long_error_size = min(long_size, tuning.long_error_size_limit * self.error_size.scale)
+        return error
+
+    def learn_forecast(self, change: float, lead: int) -> None:
+        n = self.count
+        self.forecast_change = track(self.forecast_change, change, tuning.forecast_change_rate, n)
+        self.lead = track(self.lead, lead, tuning.lead_rate, n)
+
+    def learn_residual(self, value: float, expected: float, rate: float, block: int) -> float:
+        value = self.residual_size.learn(value, expected, rate, block)
+        self.residual_count = n = self.residual_count + 1
+        self.fast_residual = track(self.fast_residual, value, tuning.residual_fast_rate, n)
+        self.medium_residual = track(self.medium_residual, value, tuning.residual_medium_rate, n)
+        self.size.learn(abs(value), n)
+        long_size = track(self.long_residual_size, abs(value), rate / tuning.long_size_memory, n)
+        self.long_residual_size = max(long_size, tuning.least_long_size * self.base)
+        if self.base > 0:
+            self.regime.learn(clip(value / self.base, tuning.regime_input_limit))
+        return value
+
+    def learn_size_for_phase(self, ratio: float) -> None:
+        size = min(abs(ratio), tuning.size_for_phase_limit)
+        self.size_for_phase = track(self.size_for_phase, size, tuning.size_for_phase_rate)
+
+
+@dataclass(slots=True)
+class Phase:
+    last_error: float = 0
+    last_actual: float = 0
+    fast_error: float = 0
+    slow_error: float = 0
+    actual: float = 0
+    highest: float = 0
+    lowest: float = 0
+    size: float = 0
+    zero_share: float = 0
+    count: int = 0
+    size_count: int = 0
+
+    def size_or(self, prior: float) -> float:
+        return (self.size * self.size_count + prior) / (self.size_count + 1)
+
+    def learn(self, y: float, error: float, tamed: float) -> None:
+        self.count = n = min(self.count + 1, tuning.phase_error_memory)
+        closing = tuning.phase_range_rate * (self.highest - self.lowest)
+        self.highest = y if n == 1 else max(self.highest - closing, y)
+        self.lowest = y if n == 1 else min(self.lowest + closing, y)
+        self.last_error, self.last_actual = error, y
+        self.fast_error = track(
+            self.fast_error, tamed, tuning.phase_fast_rate, n + tuning.phase_prior_errors
+        )
+        self.slow_error = track(self.slow_error, tamed, 0, n + tuning.phase_prior_errors)
+        self.actual = track(self.actual, y, tuning.phase_actual_rate, n)
+        self.zero_share = track(self.zero_share, y == 0, tuning.phase_zero_rate, n)
+
+    def learn_size(self, size: float) -> None:
+        self.size_count = min(self.size_count + 1, tuning.phase_size_memory)
+        self.size = track(self.size, size, 0, self.size_count)
+
+
+class PhaseView(NamedTuple):
+    target: Phase
+    before: Phase
+    after: Phase
+    latest: Phase
+
+
+@dataclass
+class Profiles:
+    """A table of phases for each season. One season alone is a day, and its week is added."""
+
+    seasons: int | tuple[int, ...] | None
+    periods: list[int] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.periods = sorted(set(np.atleast_1d(self.seasons or 1).tolist()) - {1})
+        self._counts_days = len(self.periods) == 1 and self.periods[0] <= 1440
+        if self._counts_days:
+            self.periods.append(7 * self.periods[0])
+        self._tables = [[Phase() for _ in range(period)] for period in self.periods]
+
+    def learn_phase(self, phase: int) -> None:
+        """The steps count the days only while the phases stay within one."""
+        self._counts_days = self._counts_days and 0 <= phase < self.periods[0]
+
+    def views(self, phase: int, step: int, age: int = 0) -> list[PhaseView]:
+        if self._counts_days and 0 <= phase < (day := self.periods[0]):
+            phase += (step - phase + day // 2) // day * day
+        return [
+            PhaseView(*(table[(phase + shift) % len(table)] for shift in (0, -1, 1, -age)))
+            for table in self._tables
+        ]
+
+    def forget_errors_above(self, limit: float) -> None:
+        for table in self._tables:
+            for place, phase in enumerate(table):
+                if max(phase.size, abs(phase.last_error), abs(phase.slow_error)) > limit:
+                    table[place] = Phase()

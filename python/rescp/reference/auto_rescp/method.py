@@ -1,0 +1,114 @@
+"""One tick of AutoResCP."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from rescp.reference.auto_rescp.calibrator import Calibrator
+from rescp.reference.auto_rescp.features import Situation
+from rescp.reference.auto_rescp.history import Actuals
+from rescp.reference.auto_rescp.learner import Learner, Prediction
+from rescp.reference.clock import Actual, Clock, Target
+from rescp.reference.parts import Reservoir, Standardiser, errors_to_resolve
+from rescp.reference.readout import WidthControl, harmonics
+from rescp.reference.running import clip, track
+from rescp.reference.tuning import tuning
+
+_RESERVOIR = {
+    name: getattr(tuning, f"reservoir_{name}")
+    for name in ("connectivity", "spectral_radius", "leak", "input_scaling", "bias_scaling")
+}
+
+
+class AutoResCP(Clock):
+    def _start(self) -> None:
+        options, level = self.options, max(self.levels)
+        self.warmup = errors_to_resolve((1 + level) / 2 if self.side == "both" else level)
+        self._reservoir = Reservoir(_RESERVOIR | options, n_inputs=2)
+        self._standardisers = [Standardiser() for _ in range(options["n_features"])]
+        self._actuals = Actuals()
+        self._learners = [Learner(lead, options["season"], level) for lead in self.learner_leads]
+        control = WidthControl(self, options["gamma"], tuning.long_lead_least_log_width)
+        self._calibrators = [
+            Calibrator(
+                self, learner, control, i == 0 or learner.lead <= tuning.longest_weighed_lead
+            )
+            for i, learner in enumerate(self._learners)
+        ]
+        # Each lead's last two forecasts: (step, forecast, roughness), by (lead, step % 2).
+        self._recent: dict[tuple[int, int], tuple[int, float, float]] = {}
+        leads = sorted(self.leads)
+        self._shorter = dict(zip(leads, [0, *leads], strict=False))
+
+    def _withdraw(self, lead: int, step: int) -> None:
+        del self._recent[lead, step % 2]
+
+    def _path(self, target: Target) -> tuple[float, float]:
+        """The change from the forecast for the step before, and a running mean of its size."""
+        for lead in (target.lead, self._shorter[target.lead]):
+            step, before, roughness = self._recent.get((lead, (target.step - 1) % 2), (-2, 0, 0))
+            if step == target.step - 1:
+                limit = tuning.forecast_change_limit * self._actuals.swing.scale
+                change = clip(target.forecast - before, limit)
+                return change, track(roughness, abs(change), tuning.roughness_rate)
+        return 0, self._learners[target.learner].errors.forecast_change
+
+    def _covariates(self, target: Target) -> list[tuple[Standardiser, Any]]:
+        return [(one, target.x[i]) for i, one in enumerate(self._standardisers)]
+
+    def _issue(self, targets: list[Target]) -> None:
+        for target in targets:
+            learner = self._learners[target.learner]
+            change, roughness = self._path(target)
+            self._recent[target.lead, target.step % 2] = target.step, target.forecast, roughness
+            error = learner.faults.certain_error(self._actuals, learner.errors, target.forecast)
+            if error is not None:
+                target.context, target.intervals = Prediction(), [(error, error)] * len(self.levels)
+                continue
+            periods, age = learner.profiles.periods, target.step + 1 - learner.next_step
+            now = Situation(
+                actuals=self._actuals,
+                errors=learner.errors,
+                reservoir=self._reservoir.state.tolist(),
+                phases=learner.profiles.views(target.phase, target.step, age),
+                waves=harmonics(target.phase, periods[0], 2) if periods else [],
+                covariates=[
+                    (clip(one.standardised(x), tuning.covariate_limit), one.relative_size(x))
+                    for one, x in self._covariates(target)
+                ],
+                forecast=target.forecast + learner.faults.offset,
+                change=change,
+                roughness=roughness,
+                lead=target.lead,
+                pooled_lead=learner.lead if len(self._learners) < len(self.leads) else None,
+            )
+            target.context = learner.predict(target, now)
+            if target.warm:
+                self._calibrators[target.learner].predict(target, target.context)
+
+    def _learn(self, actual: Actual, targets: list[Target]) -> None:
+        first = self._learners[0]
+        for learner in self._learners if targets else ():
+            learner.profiles.learn_phase(targets[0].phase)
+        if actual.newest:
+            self._actuals.learn(actual.value, first.errors.error_size.scale, first.faults.block)
+        for target in targets:
+            calibrator = self._calibrators[target.learner]
+            calibrator.steer(actual, target, target.context)
+            score = self._learners[target.learner].learn(actual, target, self._actuals)
+            if score is not None:
+                calibrator.remember(target, target.context.key, score)
+        if not targets:
+            return
+        freshest, learner = targets[0], self._learners[targets[0].learner]
+        for standardiser, x in self._covariates(freshest):
+            standardiser.learn(x)
+        if actual.newest and learner.faults.restart_step == learner.next_step:
+            self._actuals = Actuals()
+            self._actuals.learn(actual.value, 0, first.faults.block)
+        prediction: Prediction = freshest.context
+        if actual.newest and prediction.has_readouts:
+            residual = learner.errors.last_score * prediction.scale / prediction.base
+            damped = residual / math.sqrt(1 + tuning.reservoir_input_damping * abs(residual))
+            self._reservoir.advance([damped, abs(damped) - tuning.mean_normal_size])
