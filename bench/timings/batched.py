@@ -14,7 +14,7 @@ def backtest(y, forecast, window, level=0.9, temperature=0.1, block=128):
     for step, error in enumerate(errors.tolist()):
         states[step] = reservoir.state
         scaler.learn(error)
-        reservoir.advance([scaler.z_score(error)])
+        reservoir.advance([scaler.standardised(error)])
     states[1:] /= np.maximum(np.linalg.norm(states[1:], axis=1, keepdims=True), 1e-30)
 
     bounds = np.tile([[-np.inf], [np.inf]], len(y))
