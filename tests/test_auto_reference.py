@@ -44,11 +44,21 @@ def test_faults_agree(horizon):
     y, forecast = noisy(1800)
     y[200:203] = 1e9
     y[400:] += 80
+    y[600:606] = y[700:706] = 0
     y[800:1050] = y[799]
     scale = np.where(np.arange(1800) < 1300, 1, 1e4)
     y[1300:] = forecast[1300:] + 1e4 * (y[1300:] - 80 - forecast[1300:])
     models = twins(horizon=horizon, season=8)
     assert_agree(*(one.run(y, forecast) for one in models), unit=scale)
+
+
+def test_two_edges_ties_and_a_halt_agree():
+    rng = np.random.default_rng(0)
+    forecast = 4 + 5 * np.sin(np.arange(900) / 2)
+    y = (forecast + rng.normal(0, 1, 900) * (rng.random(900) < 0.8)).clip(0, 8.3)
+    y[600:630] = 3
+    y[::40] = (forecast + 9 * rng.standard_normal(900)).clip(0, 8.3)[::40]
+    assert_agree(*(one.run(y, forecast) for one in twins(season=40, level=[0.8, 0.98], horizon=2)))
 
 
 def test_late_actuals_and_withdrawn_forecasts_agree():
@@ -74,7 +84,7 @@ def test_the_readouts_have_the_same_labelled_features():
     core, twin = twins(horizon=[1, 2], pool=2, season=6, n_features=2)
     twin.run(np.maximum(y - 10, 0), np.c_[forecast, forecast], x=np.ones((200, 2, 2)))
     stored = parse(core.to_bytes()[HEADER:-4]).get("series/method")
-    labels = {name: stored.get(f"{name}_features").split() for name in ("bias", "scale", "zero")}
+    labels = {name: stored.get(f"{name}_features").split() for name in ("bias", "scale", "edge")}
     assert twin._learners[0].labels == labels
 
 

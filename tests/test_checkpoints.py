@@ -128,6 +128,24 @@ def test_save_follows_a_link_and_keeps_permissions(tmp_path):
 
 
 @posix_only
+def test_save_follows_links_to_a_file_that_is_not_there_yet(tmp_path):
+    (tmp_path / "store").mkdir()
+    (tmp_path / "first").symlink_to("store/second")
+    (tmp_path / "store/second").symlink_to("real")
+    rescp.ACI().save(tmp_path / "first")
+    assert (tmp_path / "first").is_symlink()
+    assert type(rescp.load(tmp_path / "store/real")) is rescp.ACI
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only root can give files away")
+def test_save_keeps_the_owner(tmp_path):
+    (path := tmp_path / "model").touch()
+    os.chown(path, 1234, 5678)
+    rescp.ACI().save(path)
+    assert (path.stat().st_uid, path.stat().st_gid) == (1234, 5678)
+
+
+@posix_only
 def test_a_full_disk_leaves_the_old_file(tmp_path):
     import resource
 

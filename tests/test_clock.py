@@ -14,6 +14,8 @@ SEEDS = range(12)
 def test_run_equals_the_loop(method, seed):
     case = Scenario.draw(method, seed)
     batch, looped = small(method, **case.options), small(method, **case.options)
+    for column, lead in enumerate(case.options["horizon"]):
+        case.inputs["forecast"][: lead - 1, column] = np.nan  # due before the loop's first tick
     bounds = np.array(batch.run(case.y, **case.inputs))
     issued = case.stream(looped).swapaxes(0, 1)
     for column, lead in enumerate(case.options["horizon"]):
@@ -76,10 +78,27 @@ def test_intervals_are_ordered_nested_and_inside_the_bounds(method, seed):
 def test_bounds_are_infinite_until_warmup_and_finite_after(method, level):
     model = method(level=level, horizon=3)
     lower, upper = model.run(*noisy(1500))
-    first = model.warmup + 2 * 2  # two rows are never issued, and two errors are in flight
+    first = model.warmup + 2  # two errors are in flight
     assert np.isneginf(lower[:first]).all()
     assert np.isposinf(upper[:first]).all()
     assert np.isfinite([lower[first:], upper[first:]]).all()
+
+
+def test_each_level_warms_up_alone(method):
+    levels = [0.99, 0.6, 0.9]
+    forgetting = {"forgetting": 0.999} if method is rescp.NexCP else {}
+    lower, _ = method(level=levels, **forgetting).run(*noisy(300))
+    warmups = [method(level=level, **forgetting).warmup for level in levels]
+    assert np.isfinite(lower).argmax(axis=0).tolist() == warmups
+
+
+def test_a_backtests_first_errors_are_learned(method):
+    y, forecast = noisy(30)
+    model = method(horizon=24)
+    lower, _ = model.run(y, forecast)
+    assert np.isneginf(lower).all()
+    assert model.stats()["scored"] == 30
+    assert np.isfinite(model.predict(10.0)).all()
 
 
 @pytest.mark.parametrize("side", ["upper", "lower"])
@@ -149,12 +168,41 @@ def test_stats_agree_with_the_returned_intervals(method):
     y[970:] = (-100.0) ** np.arange(1, 31)
     model = small(method, horizon=[1, 2], level=[0.8, 0.9])
     lower, upper = model.run(y, np.tile(base[:, None], 2))
-    lower[0, 1] = np.nan  # never issued
     stats = model.stats()
-    assert_array_equal(stats["issued"], [[1000] * 2, [999] * 2])
+    assert_array_equal(stats["issued"], [[1000] * 2] * 2)
     assert_array_equal(stats["scored"], stats["issued"] - 10)
+    assert_array_equal(stats["warming_up"], np.isinf(lower).sum(axis=0))
     assert stats["missing"] == 10
+    lower[np.isinf(lower) | np.isnan(y)[:, None, None]] = np.nan
     assert stats["coverage"] == pytest.approx(rescp.coverage(y, lower, upper))
     assert (stats["recent_coverage"] < stats["coverage"]).all()
-    lower[np.isinf(lower) | np.isnan(y)[:, None, None]] = np.nan
     assert stats["mean_width"] == pytest.approx(rescp.width(lower, upper))
+
+
+@pytest.mark.parametrize("bounds", [(None, None), (0, 20)])
+def test_the_warm_up_is_no_coverage(method, bounds):
+    stats = method(level=0.99, bounds=bounds).fit(*noisy(50)).stats()
+    assert (stats["scored"], stats["warming_up"]) == (50, 50)
+    assert np.isnan([stats["coverage"], stats["recent_coverage"], stats["mean_width"]]).all()
+
+
+def test_a_dead_feed_shows_in_the_stats():
+    panel = rescp.Panel(rescp.ACI(max_delay=5), ["live", "dead"])
+    panel.run([[1, 1]] * 3 + [[1, np.nan]] * 4, np.zeros((7, 2)))
+    panel.add("new")
+    panel.update([1, np.nan, np.nan])
+    assert_array_equal(panel.stats()["steps_since_actual"], [0, 5, 1])
+    panel["dead"].backfill(5, 1.0)
+    assert panel["dead"].stats()["steps_since_actual"] == 2
+
+
+@pytest.mark.parametrize("kind", [rescp.AutoResCP, rescp.ResCP])
+@pytest.mark.parametrize("horizon", [1, 3])
+def test_explain_ignores_a_withdrawn_forecast(kind, horizon):
+    y, forecast = noisy(300)
+    hesitant, silent = (
+        small(kind, horizon=horizon, n_features=1).fit(y, forecast, forecast[:, None]) for _ in "ab"
+    )
+    hesitant.predict(1e4, x=[1e4])
+    hesitant.predict(np.nan, x=[0])
+    np.testing.assert_equal(tuple(hesitant.explain()), tuple(silent.explain()))

@@ -1,6 +1,9 @@
-"""Threads and signals."""
+"""Threads, signals, forks and exits."""
 
+import os
 import signal
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -74,3 +77,68 @@ def test_a_signal_handler_can_save_a_running_model_but_not_change_it():
         model.run(*data)
     assert saved == [model.to_bytes()]
     model.update(1.0)
+
+
+def assert_exits_cleanly(program):
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+    assert done.returncode == 0, done.stderr.decode()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "panel.predict([0.0] * 20), panel.update(np.ones(20, np.float32))",
+        "model.run(y, y.astype(int))",
+        "rescp.from_bytes(panel.to_bytes()), rescp.ResCP(units=64)",
+    ],
+)
+def test_daemon_threads_inside_rescp_let_the_process_exit(call):
+    assert_exits_cleanly(f"""
+import threading, time, numpy as np, rescp
+model, y = rescp.AutoResCP(), np.sin(np.arange(5000.0))
+panel = rescp.Panel(model, range(20))
+def work():
+    while True:
+        {call}
+for _ in range(2):
+    threading.Thread(target=work, daemon=True).start()
+time.sleep(0.05)
+class Slow:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.1)
+slow = Slow()
+""")
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_child_forked_during_another_threads_run_gets_the_model_at_a_whole_tick():
+    assert_exits_cleanly("""
+import os, signal, threading, time, numpy as np, rescp
+y = np.random.default_rng(0).standard_normal(3_000_000)
+model = rescp.AutoResCP()
+threading.Thread(target=model.run, args=(y, 0 * y), daemon=True).start()
+time.sleep(0.05)
+if os.fork() == 0:
+    signal.alarm(30)
+    seen = y[: model.time]
+    is_whole = model.to_bytes() == rescp.AutoResCP().fit(seen, 0 * seen).to_bytes()
+    model.update(1.0)
+    os._exit(0 if is_whole and 0 < len(seen) < len(y) else 1)
+assert os.wait()[1] == 0
+""")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs libgomp")
+def test_a_child_works_if_its_parent_used_openmp_before_rescp_was_imported():
+    assert_exits_cleanly("""
+import ctypes, os, signal, numpy as np
+nothing = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: None)
+ctypes.CDLL("libgomp.so.1").GOMP_parallel(nothing, None, 2, 0)
+if os.fork() == 0:
+    signal.alarm(20)
+    import rescp
+    y = np.random.default_rng(0).standard_normal((500, 50))
+    rescp.Panel(rescp.SplitCP(), range(50)).run(y, 0 * y)
+    os._exit(0)
+assert os.wait()[1] == 0
+""")

@@ -73,6 +73,36 @@ def test_series_join_and_leave_a_live_panel(method):
     assert (leaver.time, panel.time) == (100, 300)
 
 
+@pytest.mark.parametrize("time", [0, 60, 250])
+def test_a_series_joins_with_its_history(method, time):
+    y, forecast = noisy(200)
+    y[98] = np.nan
+    season = {"season": 7} if "season" in method().options else {}
+    alone = small(method, horizon=3, max_delay=2, **season)
+    panel = rescp.Panel(alone, ["old"]).fit(np.ones((time, 1)), np.zeros((time, 1)))
+    phase = {"phase": np.arange(200) + time - 100} if season else {}
+    panel.add("new", y[:100], forecast[:102])
+    alone.fit(y[:100], forecast[:102], **{k: v[:102] for k, v in phase.items()})
+    panel = rescp.from_bytes(panel.to_bytes())
+    assert (panel["new"].time, panel.time) == (time, time)
+    panel["new"].backfill(time - 2, 9.0)
+    alone.backfill(98, 9.0)
+    found = np.array(panel.run(np.c_[y, y][100:], np.c_[forecast, forecast][100:]))[..., 1]
+    expected = alone.run(y[100:], forecast[100:], **{k: v[100:] for k, v in phase.items()})
+    assert np.isfinite(found).all()
+    # AutoResCP samples overlapping errors by their step, which differs.
+    np.testing.assert_allclose(found, expected, atol=1.5 if method is rescp.AutoResCP else 0)
+
+
+def test_a_series_moves_only_with_its_panel_until_it_leaves():
+    panel = rescp.Panel(rescp.ACI(), ["a", "b"])
+    series = panel["a"]
+    copy.copy(series).update(1.0)
+    panel.remove("a")
+    series.update(1.0)
+    assert (series.time, panel.time) == (1, 0)
+
+
 def test_a_series_is_live_and_survives_a_refit():
     panel = rescp.Panel(rescp.ACI(max_delay=2), ["a", "b"])
     series = panel["b"]
@@ -124,6 +154,11 @@ def test_a_restored_panel_continues_identically(method, restore):
         (lambda _: rescp.Panel(rescp.ACI(), [1], n_threads=0), ValueError, "n_threads=0"),
         (lambda _: rescp.Panel(rescp.ResCP(), range(10**5)), ValueError, r"need \d+ MiB"),
         (lambda panel: panel.add("a"), ValueError, "'a' is given twice"),
+        (lambda panel: panel.add("c", [1.0]), ValueError, "needs both y and forecast"),
+        (lambda panel: panel.add("c", [1, np.inf], [1, 1]), ValueError, "y holds inf"),
+        (lambda panel: panel["a"].update(1.0), ValueError, "belongs to a panel"),
+        (lambda panel: panel["a"].fit([1], [1]), ValueError, "belongs to a panel"),
+        (lambda panel: panel["a"].run([1], [1]), ValueError, "belongs to a panel"),
         (lambda panel: panel.remove("z"), KeyError, "no series 'z'"),
         (lambda panel: panel["z"], KeyError, "no series 'z'"),
         (

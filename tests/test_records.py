@@ -114,7 +114,8 @@ def test_weights_follow_their_labels_and_not_their_places():
             inverse = np.zeros((len(labels),) * 2)
             inverse[lower] = learner.get("bias_readout/inverse")
             learner.set("bias_readout/inverse", inverse[::-1, ::-1].T[lower])
-            learner.set("bias_readout/weights", learner.get("bias_readout/weights")[::-1])
+            for path in "bias_readout/weights", "bias_readout/usual_sizes/sizes":
+                learner.set(path, learner.get(path)[::-1])
         kept = records.find(f"{METHOD}/pending_bias/features")
         kept[1] = kept[1].reshape(-1, len(labels))[:, ::-1]
 

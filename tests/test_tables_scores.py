@@ -124,3 +124,14 @@ def test_the_plot_draws_one_lead_at_a_time():
     figure = rescp.plot(table, horizon=2)
     assert figure.axes[0].lines[1].get_ydata().tolist() == table.forecast[1::2].tolist()
     pyplot.close(figure)
+
+
+@pytest.mark.parametrize(("side", "limits"), [("both", (0, 200)), ("lower", (0, None))])
+def test_a_warm_up_at_the_models_limits_is_no_coverage(side, limits):
+    table = with_cutoffs(stream(120, "ab"), [1, 2])
+    limited, unlimited = (
+        rescp.evaluate(rescp.intervals(table, rescp.SplitCP(side=side, bounds=one)), side=side)
+        for one in (limits, (None, None))
+    )
+    assert limited.infinite[0] > 0.05
+    pd.testing.assert_frame_equal(limited, unlimited)

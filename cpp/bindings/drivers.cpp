@@ -19,7 +19,7 @@ using namespace py::literals;
 template <class Driver>
 auto without_gil(const Handle<Driver>& self, const auto& function) {
   const Turn driver(self);
-  const py::gil_scoped_release others_may_run;
+  const Working others_may_run;
   return function(*driver);
 }
 
@@ -57,6 +57,11 @@ Metadata note_axes(const Settings& settings) {
   return metadata;
 }
 
+py::object by_series(std::int64_t count) { return py::int_(count); }
+py::object by_series(const std::vector<std::int64_t>& counts) {
+  return py::array_t<std::int64_t>(std::ssize(counts), counts.data());
+}
+
 template <class Driver>
 py::dict stats(const Handle<Driver>& self) {
   const Turn driver(self);
@@ -68,7 +73,10 @@ py::dict stats(const Handle<Driver>& self) {
     return values.ndim() == 0 ? values.attr("item")() : py::object(values);
   };
   return py::dict("issued"_a = column(&Stats::issued), "scored"_a = column(&Stats::scored),
-                  "missing"_a = driver->missing(), "coverage"_a = column(&Stats::coverage),
+                  "warming_up"_a = column(&Stats::warming_up),
+                  "missing"_a = by_series(driver->missing()),
+                  "steps_since_actual"_a = by_series(driver->steps_since_actual()),
+                  "coverage"_a = column(&Stats::coverage),
                   "recent_coverage"_a = column(&Stats::recent_coverage),
                   "mean_width"_a = column(&Stats::mean_width));
 }
@@ -103,8 +111,9 @@ py::class_<Handle<Driver>> bind_shared(py::module_& module, const char* name) {
           },
           "path"_a, "Write a checkpoint for `rescp.load`, atomically and durably.")
       .def_property_readonly("time", &property<Driver, &Driver::time>, "How many updates so far.")
-      .def_property_readonly("warmup", &property<Driver, &Driver::warmup>,
-                             "How many errors a horizon needs before its bounds are finite.")
+      .def_property_readonly(
+          "warmup", &property<Driver, &Driver::warmup>,
+          "How many errors a horizon needs before its bounds are finite at every level.")
       .def_property_readonly("nbytes", &property<Driver, &Driver::memory_bytes>,
                              "Memory held, apart from the shared reservoir matrix.");
   return type;
@@ -122,7 +131,7 @@ void bind_model(py::module_& module) {
   bind_shared<Model>(module, "Model")
       .def(py::init([](std::string_view method, const Settings& settings) {
         const Configuration configuration = from_settings(method, settings);
-        const py::gil_scoped_release others_may_run;
+        const Working others_may_run;
         return make_handle(Model(configuration.method, configuration.options, note_axes(settings)));
       }))
       .def("_copy", [](const Self& self) { return make_handle(Model(*Turn(self))); })
@@ -141,6 +150,7 @@ void bind_panel(py::module_& module) {
                            [&](Model& one) { return make_handle(Panel(one, ids, threads)); });
       }))
       .def("_add", [](const Self& self, const SeriesId& id) { Turn(self, Intent::write)->add(id); })
+      .def("_add", &add_with_history)
       .def("_remove",
            [](const Self& self, const SeriesId& id) { Turn(self, Intent::write)->remove(id); })
       .def("_series",
@@ -156,7 +166,7 @@ void bind_panel(py::module_& module) {
 void bind_drivers(py::module_& module) {
   bind_model(module);
   bind_panel(module);
-  const py::call_guard<py::gil_scoped_release> others_may_run;
+  const py::call_guard<Working> others_may_run;
   module.def("from_bytes", &restore, others_may_run);
   module.def(
       "load", [](const std::filesystem::path& path) { return restore(read_checkpoint(path)); },

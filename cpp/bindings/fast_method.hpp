@@ -8,6 +8,7 @@
 #include <cstddef>
 
 #include "errors.hpp"
+#include "gil.hpp"
 
 namespace rescp::bindings {
 
@@ -32,7 +33,9 @@ class FastMethod {
   static PyObject* entry(PyObject* self, PyObject* const* values, Py_ssize_t positional,
                          PyObject* keywords) {
     try {
-      return Verb::call(unwrap(self), match(values, positional, keywords)).release().ptr();
+      return parked_at_exit([&] {
+        return Verb::call(unwrap(self), match(values, positional, keywords)).release().ptr();
+      });
     } catch (...) {
       py::detail::try_translate_exceptions();
       return nullptr;

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "gil.hpp"
 #include "rescp/data.hpp"
 #include "rescp/options.hpp"
 
@@ -19,6 +20,7 @@ namespace py = pybind11;
 struct Lock {
   std::recursive_mutex mutex;
   bool running = false;
+  std::uint64_t generation = fork_generation();  // of the last thread to take it
 };
 
 // Whether arrays have an axis for the levels, and one for the horizons: they do if the option was a
@@ -59,10 +61,8 @@ class Turn {
         lock_(*handle.lock),
         held_(lock_.mutex, std::try_to_lock),
         intent_(intent) {
-    if (!held_) {
-      const py::gil_scoped_release others_may_run;
-      held_.lock();
-    }
+    if (!held_) wait();
+    lock_.generation = fork_generation();
     if (intent == Intent::read) return;
     if (lock_.running) {
       throw std::runtime_error("the model is inside run or fit; change it after that returns");
@@ -79,16 +79,17 @@ class Turn {
   Driver& operator*() const { return driver_; }
 
  private:
+  void wait() {
+    // The thread that holds it did not come through the fork.
+    if (lock_.generation != fork_generation()) std::construct_at(&lock_);
+    const Waiting others_may_run;
+    held_.lock();
+  }
+
   Driver& driver_;
   Lock& lock_;
   std::unique_lock<std::recursive_mutex> held_;
   Intent intent_;
 };
-
-// Lets Ctrl-C stop work that runs without the GIL.
-inline void check_signals() {
-  const py::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-}
 
 }  // namespace rescp::bindings

@@ -8,6 +8,7 @@
 
 #include "bindings.hpp"
 #include "checkpoint/files.hpp"
+#include "gil.hpp"
 #include "rescp/build_info.hpp"
 
 namespace py = pybind11;
@@ -52,7 +53,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("build_info", &build_info,
              "The version, compiler, instruction set in use, and threading of this build.");
   module.def("write_atomically", &rescp::write_atomically,
-             py::call_guard<py::gil_scoped_release>());
+             py::call_guard<rescp::bindings::Working>());
   module.def("tuning", &tuning, "The tuned numbers of AutoResCP and the shared parts, by name.");
   rescp::bindings::bind_numbers(module);
   rescp::bindings::bind_drivers(module);

@@ -8,6 +8,7 @@
 
 #include "arrays.hpp"
 #include "bindings.hpp"
+#include "gil.hpp"
 
 namespace rescp::bindings {
 namespace {
@@ -50,7 +51,7 @@ std::optional<Ready<double>> read_array(py::handle value) {
 
 Ready<double> as_floats(py::handle value, const char* name) {
   if (is_ready<double>(value)) return py::reinterpret_borrow<Ready<double>>(value);
-  auto floats = read_array(value);
+  auto floats = parked_at_exit([&] { return read_array(value); });  // NumPy may release the GIL
   if (!floats) {
     const py::object shown = py::module_::import("reprlib").attr("repr")(value);
     refuse(name, "=", py::str(" ").attr("join")(shown.attr("split")()).cast<std::string>(),

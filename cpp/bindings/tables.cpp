@@ -29,7 +29,7 @@ Array<double> replay_rows(const Handle<Model>& self, const Array<double>& y,
   Array<double> bounds({py::ssize_t{2}, forecast.size(), levels});
   const std::span both(bounds.mutable_data(), static_cast<std::size_t>(bounds.size()));
   {
-    const py::gil_scoped_release others_may_run;
+    const Working others_may_run;
     replay(*model, view(y), {view(batch), view(tick), view(column), view(borrowed)},
            {view(forecast), view(x), view(phase)},
            {both.first(both.size() / 2), both.last(both.size() / 2)});

@@ -33,7 +33,11 @@ struct ForecastInput {
   Input<std::int64_t> phase;
 
   ForecastInput(py::handle forecast, py::handle covariates, py::handle places)
-      : values(forecast, "forecast"), x(covariates, "x"), phase(places, "phase") {}
+      : values(forecast, "forecast"),
+        x(optional(covariates), "x"),
+        phase(optional(places), "phase") {}
+
+  static py::handle optional(py::handle value) { return value.is_none() ? py::handle() : value; }
 
   [[nodiscard]] Forecasts shaped(const Shape& shape, const Options& options) const {
     Forecasts forecasts{values.shaped(shape)};
@@ -65,7 +69,7 @@ struct BoundsOutput {
 template <class Driver>
 void tick(const auto& work) {
   if constexpr (is_panel<Driver>) {
-    const py::gil_scoped_release others_may_run;
+    const Working others_may_run;
     work();
   } else {
     work();
@@ -127,9 +131,8 @@ void backfill(const Handle<Driver>& self, py::handle step, py::handle y) {
 template <class Driver>
 py::object backtest(const Handle<Driver>& self, py::handle y, py::handle forecast, py::handle x,
                     py::handle phase, bool refit) {
-  const auto optional = [](py::handle value) { return value.is_none() ? py::handle() : value; };
   const Input<double> y_input(y, "y");
-  const ForecastInput input(forecast, optional(x), optional(phase));
+  const ForecastInput input(forecast, x, phase);
   const Turn driver(self, Intent::run);
   const std::size_t ticks = y_input.rows();
   const auto values = y_input.shaped(with_series(Shape().with("time", ticks), *driver));
@@ -137,7 +140,8 @@ py::object backtest(const Handle<Driver>& self, py::handle y, py::handle forecas
   const Forecasts forecasts = input.shaped(shape, driver->options());
   BoundsOutput output(refit ? Shape() : with_levels(shape, *driver, self.axes));
   const auto play = [&](auto... counted) {
-    const py::gil_scoped_release others_may_run;
+    Working working;
+    const auto check_signals = [&] { working.check_signals(); };
     if (refit) {
       driver->fit(counted..., values, forecasts, check_signals);
     } else {
@@ -150,6 +154,22 @@ py::object backtest(const Handle<Driver>& self, py::handle y, py::handle forecas
     play();
   }
   return refit ? py::none() : py::object(output.result());
+}
+
+// Adds a series to a panel, with a history in the shapes of one model's `run`.
+inline void add_with_history(const Handle<Panel>& self, const SeriesId& id, py::handle y,
+                             py::handle forecast, py::handle x, py::handle phase) {
+  const Input<double> y_input(y, "y");
+  const ForecastInput input(forecast, x, phase);
+  const Turn panel(self, Intent::run);
+  const Options& options = panel->options();
+  const auto values = y_input.shaped(Shape().with("time", y_input.rows()));
+  const Shape shape = Shape()
+                          .with("time", input.values.rows())
+                          .with("horizon", options.horizons.size(), self.axes.horizon);
+  const Forecasts forecasts = input.shaped(shape, options);
+  Working working;
+  panel->add(id, values, forecasts, [&] { working.check_signals(); });
 }
 
 }  // namespace rescp::bindings

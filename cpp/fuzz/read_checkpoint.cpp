@@ -73,7 +73,10 @@ void use(Panel& panel) {
   panel.run(4, sample.y, sample.all(), ran.bounds());
   static_cast<void>(panel.stats());
   static_cast<void>(panel.to_bytes());
-  if (panel.size() > 0) use(*panel.at(panel.ids().front()));
+  if (panel.size() > 0) {
+    Model copy = *panel.at(panel.ids().front());
+    use(copy);
+  }
 }
 
 template <class Driver>

@@ -87,7 +87,12 @@ TEST_CASE("run equals the loop") {
     const Options& options = model.options();
     const std::size_t horizons = options.horizons.size();
     const std::size_t levels = options.levels.size();
-    const Sample sample(options, steps);
+    Sample sample(options, steps);
+    // These were due before the loop's first tick.
+    for (std::size_t j = 0; j < horizons; ++j) {
+      for (int row = 0; row < options.horizons[j] - 1; ++row)
+        sample.values[row * horizons + j] = missing;
+    }
     Model backtested = model;
     Output ran(options, sample.all());
     backtested.run(sample.y, sample.all(), ran.bounds());

@@ -57,7 +57,8 @@ inline std::vector<Configuration> small_configurations() {
     Options rich{.levels = {0.9, 0.5}, .horizons = {3, 1}, .lower_limit = 8, .max_delay = 4};
     if (takes(method, {.seasons = {6}})) rich.seasons = {6};
     if (takes(method, {.n_features = 2})) rich.n_features = 2;
-    const Options pooled{.horizons = {2, 3}, .side = Side::upper, .max_delay = 3, .pool = 2};
+    const Options pooled{
+        .horizons = {2, 3}, .side = Side::upper, .max_delay = 3, .pool = 2, .tick = 0.05};
     for (const Options& options : {Options{}, pooled, rich}) {
       configurations.push_back({method, options});
     }

@@ -22,6 +22,7 @@ class Common(TypedDict, total=False):
     horizon: int | Sequence[int]
     side: Literal["both", "upper", "lower"]
     bounds: tuple[float | None, float | None]
+    tick: float | None
     max_delay: int
     pool: int
 

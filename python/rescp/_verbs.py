@@ -5,8 +5,6 @@ from __future__ import annotations
 import copyreg
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
-
 from rescp import _core
 
 if TYPE_CHECKING:
@@ -48,14 +46,12 @@ class Verbs(CoreVerbs):
     def stats(self) -> dict[str, Any]:
         """The record so far, by series, horizon and level where there are such axes.
 
-        `issued` and `scored` count intervals, and `missing` the actuals still NaN (by series
-        only). `recent_coverage` is a running mean over about the last 200 scored intervals,
-        and `mean_width` is that of the finite ones.
+        `issued` and `scored` count intervals. `warming_up` counts the scored ones that were still
+        open, which `coverage`, `recent_coverage` (a running mean over about the last 200) and
+        `mean_width` leave out. By series only, `missing` counts the actuals still NaN, and
+        `steps_since_actual` shows a feed that has stopped.
         """
-        stats = self._stats()
-        if isinstance(stats["missing"], list):
-            stats["missing"] = np.array(stats["missing"], dtype=np.int64)
-        return stats
+        return self._stats()
 
     def __reduce__(self) -> tuple[Any, ...]:
         blank = copyreg.__newobj__  # type: ignore[attr-defined]

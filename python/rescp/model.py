@@ -43,6 +43,8 @@ class Model(Verbs, _core.Model):
         "upper" or "lower" spends all the misses on that tail and leaves the other side open.
     bounds
         Physical limits that every returned bound stays inside.
+    tick
+        The actuals lie on its multiples, as counts and prices do, and so will the bounds.
     max_delay
         How many steps late `backfill` accepts an actual.
     pool

@@ -3,21 +3,31 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
 from rescp import _core
+from rescp._labels import in_order
 from rescp._verbs import Verbs, wrap
 from rescp.model import METHODS, Model
 
 SeriesId = int | str
 
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+    from typing_extensions import Self
+
+    from rescp._arrays import Floats
+
+    BySeries = ArrayLike | Mapping[Any, ArrayLike]
+
 
 class Panel(Verbs, _core.Panel):
     """Independent copies of a new model, one for each id, on one clock.
 
-    The verbs are a model's, with a series axis in the order of `ids`. They run on OpenMP's
-    threads, at most `n_threads` of them, and give the same results whatever the count.
+    The verbs are a model's, with a series axis in the order of `ids`. A dict, Series or frame
+    that is labelled with the ids is matched by label. The verbs run on OpenMP's threads, at most
+    `n_threads` of them, and give the same results whatever the count.
     """
 
     def __init__(self, model: Model, ids: Iterable[SeriesId], n_threads: int | None = None) -> None:
@@ -34,16 +44,66 @@ class Panel(Verbs, _core.Panel):
         """The series, in the order of their axis."""
         return self._ids()
 
-    def add(self, id: SeriesId) -> None:
-        """Append a series, which starts its warm-up at the panel's time."""
-        self._add(_checked(id))
+    def predict(
+        self, forecast: BySeries, x: BySeries | None = None, phase: BySeries | None = None
+    ) -> tuple[Any, Any]:
+        """Issue each series' intervals, and return (lower, upper) in the order of `ids`."""
+        return super().predict(*self._in_order(0, forecast=forecast, x=x, phase=phase))
+
+    def update(self, y: BySeries) -> None:
+        """Give each series' actual of step `time`, NaN if it is missing, and advance the clock."""
+        super().update(*self._in_order(0, y=y))
+
+    def backfill(self, step: int, y: BySeries) -> None:
+        """Give actuals that were NaN at `step`. NaN leaves a series as it is."""
+        super().backfill(step, *self._in_order(0, y=y))
+
+    def fit(
+        self,
+        y: BySeries,
+        forecast: BySeries,
+        x: BySeries | None = None,
+        phase: BySeries | None = None,
+    ) -> Self:
+        return super().fit(*self._in_order(1, y=y, forecast=forecast, x=x, phase=phase))
+
+    def run(
+        self,
+        y: BySeries,
+        forecast: BySeries,
+        x: BySeries | None = None,
+        phase: BySeries | None = None,
+    ) -> tuple[Floats, Floats]:
+        return super().run(*self._in_order(1, y=y, forecast=forecast, x=x, phase=phase))
+
+    def _in_order(self, axis: int, **inputs: Any) -> list[Any]:
+        return [in_order(value, name, self._ids, axis) for name, value in inputs.items()]
+
+    def add(
+        self,
+        id: SeriesId,
+        y: ArrayLike | None = None,
+        forecast: ArrayLike | None = None,
+        x: ArrayLike | None = None,
+        phase: ArrayLike | None = None,
+    ) -> None:
+        """Append a series at the panel's time, warmed up from a history if one is given.
+
+        The history is as one model's `run` takes it. Its last actual is that of step `time - 1`.
+        """
+        if all(part is None for part in (y, forecast, x, phase)):
+            self._add(_checked(id))
+        elif y is None or forecast is None:
+            raise ValueError(f"the history of series {id!r} needs both y and forecast; give both")
+        else:
+            self._add(_checked(id), y, forecast, x, phase)
 
     def remove(self, id: SeriesId) -> None:
         """Drop a series. Those after it move up one place."""
         self._remove(_checked(id))
 
     def __getitem__(self, id: SeriesId) -> Model:
-        """The live model of a series, not a copy."""
+        """The live model of a series, not a copy. Only the panel can move its clock."""
         return wrap(self._series(_checked(id)), METHODS[self._method_name()])
 
     def __iter__(self) -> Iterator[SeriesId]:

@@ -39,10 +39,11 @@ using Metadata = std::map<std::string, std::string>;
 // The record of one horizon and level. A ratio with nothing to count is NaN.
 struct Stats {
   std::int64_t issued;
-  std::int64_t scored;
-  double coverage;
-  double recent_coverage;  // a running mean over about the last 200 scored
-  double mean_width;       // of the scored intervals that were finite
+  std::int64_t scored;      // those whose actual has come
+  double coverage;          // of the scored intervals, less those of the warm-up
+  double recent_coverage;   // the same, as a running mean over about the last 200
+  double mean_width;        // of those that were finite
+  std::int64_t warming_up;  // the scored intervals that were open, because they came too early
 };
 
 // Why the intervals of one horizon are what they are now.

@@ -48,10 +48,12 @@ class Model {
   [[nodiscard]] const Options& options() const;
   [[nodiscard]] const Metadata& metadata() const { return metadata_; }
   [[nodiscard]] std::int64_t time() const;
-  // How many errors a horizon needs before its bounds are finite.
+  // How many errors a horizon needs before its bounds are finite at the highest level.
   [[nodiscard]] std::int64_t warmup() const;
   // Actuals given as NaN and not backfilled.
   [[nodiscard]] std::int64_t missing() const;
+  // How many steps have passed since the newest actual, or since the start if there is none.
+  [[nodiscard]] std::int64_t steps_since_actual() const;
   [[nodiscard]] std::vector<Stats> stats() const;  // [horizon][level]
   [[nodiscard]] std::uint64_t memory_bytes() const;
   // The `top` heaviest past steps at a horizon, for methods that weigh by similarity.
@@ -65,8 +67,11 @@ class Model {
 
  private:
   friend class Panel;
+  void require_own_clock() const;
+
   std::unique_ptr<Clock> clock_;
   Metadata metadata_;
+  bool is_in_panel_ = false;
 };
 
 }  // namespace rescp

@@ -19,10 +19,11 @@ struct Options {
   Side side = Side::both;
   double lower_limit = -std::numeric_limits<double>::infinity();
   double upper_limit = std::numeric_limits<double>::infinity();
-  int max_delay = 0;           // how many steps late an actual may arrive
-  int pool = 1;                // leads in one block of this many steps share a learner
-  std::vector<int> seasons{};  // steps a cycle, for methods that take a season
-  int n_features = 0;          // for methods that take covariates
+  int max_delay = 0;             // how many steps late an actual may arrive
+  int pool = 1;                  // leads in one block of this many steps share a learner
+  std::vector<int> seasons{};    // steps a cycle, for methods that take a season
+  int n_features = 0;            // for methods that take covariates
+  std::optional<double> tick{};  // actuals lie on its multiples, and so will the bounds
 
   void fields(auto&& field) {
     field("level", levels);
@@ -30,6 +31,7 @@ struct Options {
     field("side", side);
     field("lower_limit", lower_limit);
     field("upper_limit", upper_limit);
+    field("tick", tick);
     field("max_delay", max_delay);
     field("pool", pool);
     field("season", seasons);

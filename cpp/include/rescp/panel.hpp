@@ -44,8 +44,13 @@ class Panel {
 
   // Appends a series that has seen nothing, at the panel's time.
   void add(const SeriesId& id);
+  // Appends a series that has run through a history, whose last actual is that of step `time() -
+  // 1`.
+  void add(const SeriesId& id, std::span<const double> y, const Forecasts& forecasts,
+           const Poll& poll = {});
   void remove(const SeriesId& id);
-  // The live model of a series. Throws std::out_of_range for an unknown id.
+  // The live model of a series, which refuses to move its clock alone. Throws std::out_of_range for
+  // an unknown id.
   [[nodiscard]] std::shared_ptr<Model> at(const SeriesId& id) const;
 
   [[nodiscard]] const std::vector<SeriesId>& ids() const { return ids_; }
@@ -56,8 +61,9 @@ class Panel {
   [[nodiscard]] std::int64_t time() const { return time_; }
   [[nodiscard]] std::int64_t warmup() const { return warmup_; }
   [[nodiscard]] int n_threads() const { return n_threads_; }
-  [[nodiscard]] std::vector<std::int64_t> missing() const;  // [series]
-  [[nodiscard]] std::vector<Stats> stats() const;           // [series][horizon][level]
+  [[nodiscard]] std::vector<std::int64_t> missing() const;             // [series]
+  [[nodiscard]] std::vector<std::int64_t> steps_since_actual() const;  // [series]
+  [[nodiscard]] std::vector<Stats> stats() const;                      // [series][horizon][level]
   [[nodiscard]] std::uint64_t memory_bytes() const { return size() * model_bytes_; }
 
   [[nodiscard]] std::string to_bytes() const;
@@ -68,6 +74,9 @@ class Panel {
  private:
   Panel(const MethodOptions& method, Options options, Metadata metadata, int n_threads);
   void require_room(std::size_t series) const;
+  [[nodiscard]] std::shared_ptr<Model> make_series(const SeriesId& id) const;
+  void append(const SeriesId& id, const std::shared_ptr<Model>& model);
+  [[nodiscard]] std::vector<std::int64_t> of_each(std::int64_t (Model::*count)() const) const;
   void play(const Backtest& backtest, const Bounds& bounds, const Poll& poll);
   [[nodiscard]] Clock& clock(std::size_t series) const { return *models_[series]->clock_; }
 

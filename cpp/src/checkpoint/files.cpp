@@ -15,6 +15,7 @@
 #include <windows.h>
 #else
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #endif
 
@@ -37,6 +38,7 @@ using File = std::unique_ptr<std::FILE, Close>;
 File open_to_read(const fs::path& path) { return File(_wfopen(path.c_str(), L"rb")); }
 File create_new(const fs::path& path) { return File(_wfopen(path.c_str(), L"wbx")); }
 bool reach_disk(std::FILE* file) { return _commit(_fileno(file)) == 0; }
+void copy_owner(const fs::path& /*from*/, std::FILE* /*to*/) {}  // it inherits the folder's rights
 
 void replace_durably(const fs::path& from, const fs::path& to) {
   if (!MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH)) {
@@ -54,6 +56,13 @@ bool reach_disk(std::FILE* file) {
   return fsync(fileno(file)) == 0;
 }
 
+// Only root may give a file away. Others keep at least its group, if they belong to it.
+void copy_owner(const fs::path& from, std::FILE* to) {
+  struct stat old{};
+  if (stat(from.c_str(), &old) != 0 || fchown(fileno(to), old.st_uid, old.st_gid) == 0) return;
+  [[maybe_unused]] const int refused = fchown(fileno(to), static_cast<uid_t>(-1), old.st_gid);
+}
+
 void replace_durably(const fs::path& from, const fs::path& to) {
   if (std::rename(from.c_str(), to.c_str()) != 0) fail(to);
   // The new name is part of the folder. EINVAL: this file system does not sync folders.
@@ -61,6 +70,17 @@ void replace_durably(const fs::path& from, const fs::path& to) {
   if (folder && !reach_disk(folder.get()) && errno != EINVAL) fail(to);
 }
 #endif
+
+// Where a path leads, also through links to a file that is not there yet.
+fs::path resolved(const fs::path& path) {
+  constexpr int most_links = 40;  // as in Linux
+  fs::path target = fs::absolute(path);
+  for (int links = 0; fs::is_symlink(target); ++links) {
+    if (links == most_links) fail(path, ELOOP);
+    target = target.parent_path() / fs::read_symlink(target);
+  }
+  return target;
+}
 
 }  // namespace
 
@@ -82,7 +102,7 @@ std::string read_file(const fs::path& path, std::size_t most_bytes) {
 }
 
 void write_atomically(const fs::path& path, std::string_view bytes) {
-  const fs::path target = fs::weakly_canonical(fs::absolute(path));
+  const fs::path target = resolved(path);
   const fs::file_status old = fs::status(target);
   if (fs::exists(old) && !fs::is_regular_file(old)) {
     fail(path, fs::is_directory(old) ? EISDIR : EINVAL);  // never replace a device or a pipe
@@ -92,6 +112,7 @@ void write_atomically(const fs::path& path, std::string_view bytes) {
   File file = create_new(draft);
   if (!file) fail(path);
   try {
+    copy_owner(target, file.get());
     if (fs::exists(old)) fs::permissions(draft, old.permissions());
     const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
                          std::fflush(file.get()) == 0 && reach_disk(file.get());

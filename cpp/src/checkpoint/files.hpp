@@ -11,7 +11,7 @@ namespace rescp {
 std::string read_file(const std::filesystem::path& path, std::size_t most_bytes);
 
 // After a crash or an error the path holds its old contents or all of the new ones, and on return
-// the new ones are on disk. A link is followed, and a file keeps its permissions.
+// the new ones are on disk. A link is followed, and a file keeps its owner and permissions.
 void write_atomically(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace rescp

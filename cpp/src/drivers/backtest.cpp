@@ -59,12 +59,12 @@ void Backtest::play(const std::function<Clock&(std::size_t)>& clock, const Bound
     parallel_for(series_, n_threads, cost * (end - begin), [&](std::size_t series) {
       Clock& own = clock(series);
       const Clock::Cells cells{forecasts_, bounds, series * horizons_, series_ * horizons_, rows_};
-      if (begin == 0) own.recall(cells);
+      if (begin == 0) own.catch_up(cells);
       for (std::size_t tick = begin; tick < end; ++tick) {
-        own.issue(cells, tick);
+        own.issue(cells, static_cast<std::int64_t>(tick));
         own.update(y_[tick * series_ + series]);
       }
-      if (end == ticks_) own.issue(cells, end);
+      if (end == ticks_) own.issue(cells, static_cast<std::int64_t>(end));
     });
     after_stretch(end - begin);
     begin = end;

@@ -28,7 +28,10 @@ Model::Model(Model&& other) noexcept = default;
 Model::~Model() = default;
 
 Model::Model(const Model& other) : Model(other.method(), other.options(), other.metadata()) {
-  if (other.clock_->is_new()) return;
+  if (other.clock_->is_new()) {
+    clock_->start_at(other.time());
+    return;
+  }
   std::string bytes;
   bytes.reserve(memory_bytes());
   RecordWriter records(bytes);
@@ -40,6 +43,13 @@ Model& Model::operator=(Model other) noexcept {
   clock_ = std::move(other.clock_);
   metadata_ = std::move(other.metadata_);
   return *this;
+}
+
+void Model::require_own_clock() const {
+  if (!is_in_panel_) return;
+  refuse(
+      "this series belongs to a panel, whose series share one clock; call update, run or fit on "
+      "the panel, give a new series its history in the panel's add, or work on a copy");
 }
 
 void Model::predict(const Forecasts& forecasts, const Bounds& bounds) {
@@ -55,6 +65,7 @@ Interval Model::predict(double forecast) {
 }
 
 void Model::update(double y) {
+  require_own_clock();
   check_values("y", {&y, 1});
   clock_->update(y);
 }
@@ -67,14 +78,16 @@ void Model::backfill(std::int64_t step, double y) {
 
 void Model::run(std::span<const double> y, const Forecasts& forecasts, const Bounds& bounds,
                 const Poll& poll) {
+  require_own_clock();
   const Backtest backtest(options(), 1, y.size(), y, forecasts);
   check_bounds(options(), forecasts, bounds);
   play(backtest, *clock_, bounds, poll);
 }
 
 void Model::fit(std::span<const double> y, const Forecasts& forecasts, const Poll& poll) {
+  require_own_clock();
   const Backtest backtest(options(), 1, y.size(), y, forecasts);
-  if (!clock_->is_new()) clock_ = Clock::make(method(), options());
+  if (!clock_->is_new() || time() != 0) clock_ = Clock::make(method(), options());
   play(backtest, *clock_, {}, poll);
 }
 
@@ -83,6 +96,7 @@ const Options& Model::options() const { return clock_->layout().options; }
 std::int64_t Model::time() const { return clock_->time(); }
 std::int64_t Model::warmup() const { return clock_->warmup(); }
 std::int64_t Model::missing() const { return clock_->missing(); }
+std::int64_t Model::steps_since_actual() const { return clock_->steps_since_actual(); }
 std::vector<Stats> Model::stats() const { return clock_->stats(); }
 std::uint64_t Model::memory_bytes() const { return clock_->memory_bytes(); }
 

@@ -59,11 +59,30 @@ void Panel::require_room(std::size_t series) const {
          limits::panel_bytes >> 20, " MiB; split them over several panels");
 }
 
-void Panel::add(const SeriesId& id) {
+std::shared_ptr<Model> Panel::make_series(const SeriesId& id) const {
   if (by_id_.contains(id)) refuse("series ", quoted(id), " is given twice; ids must be distinct");
   require_room(size() + 1);
-  const auto model = std::make_shared<Model>(method_, options_, metadata_);
+  return std::make_shared<Model>(method_, options_, metadata_);
+}
+
+void Panel::add(const SeriesId& id) {
+  const auto model = make_series(id);
   model->clock_->start_at(time_);
+  append(id, model);
+}
+
+void Panel::add(const SeriesId& id, std::span<const double> y, const Forecasts& forecasts,
+                const Poll& poll) {
+  const auto model = make_series(id);
+  model->clock_->start_at(time_ - std::ssize(y));
+  std::vector<double> lower(forecasts.values.size() * options_.levels.size());
+  std::vector<double> upper(lower.size());
+  model->run(y, forecasts, {lower, upper}, poll);
+  append(id, model);
+}
+
+void Panel::append(const SeriesId& id, const std::shared_ptr<Model>& model) {
+  model->is_in_panel_ = true;
   ids_.push_back(id);
   models_.push_back(model);
   by_id_.emplace(id, model);
@@ -71,6 +90,7 @@ void Panel::add(const SeriesId& id) {
 
 void Panel::remove(const SeriesId& id) {
   const auto place = std::find(models_.begin(), models_.end(), at(id)) - models_.begin();
+  models_[place]->is_in_panel_ = false;
   by_id_.erase(id);
   models_.erase(models_.begin() + place);
   ids_.erase(ids_.begin() + place);
@@ -126,7 +146,8 @@ void Panel::fit(std::size_t ticks, std::span<const double> y, const Forecasts& f
                 const Poll& poll) {
   const Backtest backtest(options_, size(), ticks, y, forecasts);
   for (const auto& model : models_) {
-    if (!model->clock_->is_new()) model->clock_ = Clock::make(method_, options_);
+    if (!model->clock_->is_new() || model->time() != 0)
+      model->clock_ = Clock::make(method_, options_);
   }
   time_ = 0;
   play(backtest, {}, poll);
@@ -140,11 +161,16 @@ void Panel::play(const Backtest& backtest, const Bounds& bounds, const Poll& pol
                 });
 }
 
-std::vector<std::int64_t> Panel::missing() const {
-  std::vector<std::int64_t> missing;
-  missing.reserve(size());
-  for (const auto& model : models_) missing.push_back(model->missing());
-  return missing;
+std::vector<std::int64_t> Panel::of_each(std::int64_t (Model::*count)() const) const {
+  std::vector<std::int64_t> counts;
+  counts.reserve(size());
+  for (const auto& model : models_) counts.push_back((*model.*count)());
+  return counts;
+}
+
+std::vector<std::int64_t> Panel::missing() const { return of_each(&Model::missing); }
+std::vector<std::int64_t> Panel::steps_since_actual() const {
+  return of_each(&Model::steps_since_actual);
 }
 
 std::vector<Stats> Panel::stats() const {
@@ -190,8 +216,9 @@ Panel Panel::from_bytes(std::string_view bytes) {
   for (const SeriesId& id : ids) {
     const auto stored = series.next();
     if (!stored) corrupt("it lacks series ", quoted(id));
-    panel.add(id);
-    panel.models_.back()->clock_->load(GroupReader(*stored));
+    const auto model = panel.make_series(id);
+    model->clock_->load(GroupReader(*stored));
+    panel.append(id, model);
   }
   return panel;
 }

@@ -1,6 +1,10 @@
 #include "drivers/threads.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -16,8 +20,22 @@ namespace {
 
 constexpr std::uint64_t cost_of_waking_threads = 4'000'000;
 
-// libgomp hangs in a forked child, whose thread pool is gone.
-bool forked = false;
+// Whether this process was forked, and has run no new program since, before this code was loaded.
+// Linux tells by a flag, PF_FORKNOEXEC, in the seventh field after the name.
+bool was_forked() noexcept {
+  std::array<char, 512> line{};
+  std::FILE* file = std::fopen("/proc/self/stat", "r");
+  if (file == nullptr) return false;
+  const std::string_view fields(line.data(), std::fread(line.data(), 1, line.size() - 1, file));
+  static_cast<void>(std::fclose(file));
+  std::size_t place = fields.rfind(')');
+  for (int field = 0; field < 7; ++field) place = fields.find(' ', place + 1);
+  constexpr unsigned long forked_without_exec = 0x40;
+  return (std::strtoul(line.data() + (place + 1), nullptr, 10) & forked_without_exec) != 0;
+}
+
+// libgomp hangs in a forked child if any library used its threads in the parent.
+bool forked = was_forked();
 #ifndef _WIN32
 [[maybe_unused]] const int fork_watch = pthread_atfork(nullptr, nullptr, [] { forked = true; });
 #endif

@@ -18,7 +18,6 @@ Clock::Clock(const MethodOptions& method, const Options& options)
     : method_options_(method),
       layout_(options),
       method_(std::visit([&](const auto& own) { return make_method(layout_, own); }, method)),
-      warmup_(method_->warmup()),
       slots_(layout_.slots),
       intervals_(layout_.slots * layout_.levels()),
       covariates_(layout_.slots * layout_.covariates(), not_a_number),
@@ -28,6 +27,9 @@ Clock::Clock(const MethodOptions& method, const Options& options)
       tallies_(layout_.horizons.size() * layout_.levels()),
       targets_(layout_.horizons.size()),
       target_cells_(layout_.horizons.size()) {
+  for (const std::size_t level : layout_.level_order) {
+    warmups_.push_back(method_->warmup(options.levels[level]));
+  }
   Archive archive = Archive::measure();
   describe(archive);
   memory_bytes_ = archive.memory_bytes() + sizeof(Clock);
@@ -59,28 +61,35 @@ void Clock::load(const GroupReader& records) {
 }
 
 bool Clock::is_new() const {
-  return time_ == 0 && std::all_of(issued_.begin(), issued_.end(), [](auto n) { return n == 0; });
+  return time_ == start_ &&
+         std::all_of(issued_.begin(), issued_.end(), [](auto n) { return n == 0; });
+}
+
+inline double Clock::warm_level(std::size_t learner) const {
+  std::size_t count = warmups_.size();
+  while (count > 0 && errors_seen_[learner] < warmups_[count - 1]) --count;
+  return count > 0 ? layout_.options.levels[layout_.level_order[count - 1]] : 0;
 }
 
 // Turns a method's bounds on the error into nested bounds on the actual.
 inline void Clock::finish(const Target& target) const {
   const Options& options = layout_.options;
-  const double least = options.lower_limit;
-  const double most = options.upper_limit;
-  const double repeat_error = newest_actual_ - target.forecast;
-  Interval inner{most, least};
+  const Interval open = layout_.open;
+  const double forecast = target.forecast;
+  const double repeat_error = newest_actual_ - forecast;
+  const auto bound = [&](double error, double outwards) {
+    double value = forecast + error + outwards * rounding_allowance(forecast, error);
+    if (error == repeat_error && error != 0) value = newest_actual_;  // a stuck value, exactly
+    if (layout_.grid) value = layout_.grid.nearest(value);
+    return std::clamp(value, open.lower, open.upper);
+  };
+  Interval inner{open.upper, open.lower};
   for (const std::size_t level : layout_.level_order) {
     Interval& interval = target.intervals[level];
-    double lower = least;
-    double upper = most;
-    if (target.warm) {
-      // forecast + (y - forecast) can round past y, and a stuck series would then always miss.
-      const auto bound = [&](double error) {
-        const bool repeats = error == repeat_error && error != 0;
-        return std::clamp(repeats ? newest_actual_ : target.forecast + error, least, most);
-      };
-      if (options.side != Side::upper) lower = bound(interval.lower);
-      if (options.side != Side::lower) upper = bound(interval.upper);
+    auto [lower, upper] = open;
+    if (target.is_warm(options.levels[level])) {
+      if (options.side != Side::upper) lower = bound(interval.lower, -1);
+      if (options.side != Side::lower) upper = bound(interval.upper, 1);
     }
     inner = {std::min({inner.lower, lower, upper}), std::max({inner.upper, upper, lower})};
     interval = inner;
@@ -103,19 +112,20 @@ void Clock::report_all(const Bounds& bounds, std::size_t cell, Interval interval
   std::fill_n(&bounds.upper[cell * levels], levels, interval.upper);
 }
 
-void Clock::issue(const Cells& cells, std::size_t tick) {
+void Clock::issue_as_of(std::int64_t time, const Cells& cells, std::int64_t tick) {
   const Forecasts& forecasts = cells.forecasts;
   const std::size_t covariates = layout_.covariates();
   std::size_t count = 0;
   for (const Layout::Horizon& horizon : layout_.horizons) {
+    if (tick + horizon.lead < 1) continue;
     const std::size_t row = tick + horizon.lead - 1;
     if (row >= cells.rows) break;
     const std::size_t cell = cells.first + row * cells.stride + horizon.column;
-    const std::int64_t step = time_ + horizon.lead - 1;
+    const std::int64_t step = time + horizon.lead - 1;
     const std::size_t slot = horizon.slot(step);
     const double forecast = forecasts.values[cell];
     if (slots_[slot].step == step) {
-      slots_[slot].step = no_step;
+      slots_[slot] = {};
       --issued_[horizon.column];
       if (std::isnan(forecast)) method_->withdraw(&horizon - layout_.horizons.data(), step);
     }
@@ -125,8 +135,8 @@ void Clock::issue(const Cells& cells, std::size_t tick) {
     }
     ++issued_[horizon.column];
     slots_[slot] = {.step = step,
-                    .phase = forecasts.phase.empty() ? step : forecasts.phase[cell],
-                    .warm = static_cast<std::uint8_t>(errors_seen_[horizon.learner] >= warmup_),
+                    .phase = forecasts.phase.empty() ? origin_ + step : forecasts.phase[cell],
+                    .warm_level = warm_level(horizon.learner),
                     .forecast = forecast};
     if (covariates > 0) {
       std::copy_n(&forecasts.x[cell * covariates], covariates, &covariates_[slot * covariates]);
@@ -142,8 +152,15 @@ void Clock::issue(const Cells& cells, std::size_t tick) {
   }
 }
 
-void Clock::recall(const Cells& cells) const {
-  const Interval open{layout_.options.lower_limit, layout_.options.upper_limit};
+// A series that has seen nothing can still issue them, as nothing was known when they were due
+// either. Later, only those that are pending have an interval.
+void Clock::catch_up(const Cells& cells) {
+  if (is_new()) {
+    for (std::int64_t tick = 1 - layout_.longest_lead(); tick < 0; ++tick) {
+      issue_as_of(time_ + tick, cells, tick);
+    }
+    return;
+  }
   for (const Layout::Horizon& horizon : layout_.horizons) {
     const std::size_t rows = std::min<std::size_t>(horizon.lead - 1, cells.rows);
     for (std::size_t row = 0; row < rows; ++row) {
@@ -155,13 +172,14 @@ void Clock::recall(const Cells& cells) const {
       } else {
         const bool before_start = step - horizon.lead + 1 < start_;
         const bool given = !std::isnan(cells.forecasts.values[cell]);
-        report_all(cells.bounds, cell, before_start && given ? open : unissued);
+        report_all(cells.bounds, cell, before_start && given ? layout_.open : unissued);
       }
     }
   }
 }
 
 inline void Clock::observe(std::int64_t step, double y) {
+  if (layout_.grid) y = layout_.grid.meant(y);
   const std::size_t levels = layout_.levels();
   std::size_t count = 0;
   for (const Layout::Horizon& horizon : layout_.horizons) {
@@ -169,7 +187,8 @@ inline void Clock::observe(std::int64_t step, double y) {
     if (slots_[slot].step != step) continue;
     const Target& due = targets_[count++] = target(horizon, slot);
     for (std::size_t level = 0; level < levels; ++level) {
-      tallies_[horizon.column * levels + level].count(due.intervals[level], y);
+      tallies_[horizon.column * levels + level].count(due.intervals[level], y,
+                                                      due.is_warm(layout_.options.levels[level]));
     }
     ++errors_seen_[horizon.learner];
   }
@@ -178,7 +197,7 @@ inline void Clock::observe(std::int64_t step, double y) {
     newest_step_ = step;
     newest_actual_ = y;
   }
-  const double reachable = std::clamp(y, layout_.options.lower_limit, layout_.options.upper_limit);
+  const double reachable = std::clamp(y, layout_.open.lower, layout_.open.upper);
   method_->learn({step, y, reachable, newest}, {targets_.data(), count});
 }
 
@@ -194,26 +213,27 @@ void Clock::update(double y) {
 }
 
 void Clock::check_backfill(std::int64_t step, double y) const {
-  if (step >= time_) {
-    refuse("step ", step, " is in the future: the clock is at ", time_, "; give it to update");
+  if (step >= time()) {
+    refuse("step ", step, " is in the future: the clock is at ", time(), "; give it to update");
   }
-  if (step < 0) refuse("step ", step, " is too old: steps start at 0");
-  if (time_ - step > layout_.options.max_delay) {
-    refuse("step ", step, " is too old: it is ", time_ - step,
+  if (step < origin_) refuse("step ", step, " is too old: steps start at ", origin_);
+  if (time() - step > layout_.options.max_delay) {
+    refuse("step ", step, " is too old: it is ", time() - step,
            " steps late and max_delay=", layout_.options.max_delay,
            "; make the model with a larger max_delay");
   }
   if (std::isnan(y)) return;
-  if (step < start_) {
+  if (step < origin_ + start_) {
     refuse("step ", step, " is too old: the series was added at step ", start_, "; give NaN");
   }
-  if (known_[known_index(step)] != 0) {
+  if (known_[known_index(step - origin_)] != 0) {
     refuse("step ", step, " is already filled; only an actual given as NaN can be backfilled");
   }
 }
 
 void Clock::backfill(std::int64_t step, double y) {
   if (std::isnan(y)) return;
+  step -= origin_;
   known_[known_index(step)] = 1;
   --missing_;
   observe(step, y);
@@ -243,10 +263,17 @@ Explanation Clock::explain(int lead) {
   const std::int64_t step = time_ + lead - 1;
   // The phase moves on with the step; unsigned, because any integer is a valid phase.
   const auto moved = static_cast<std::uint64_t>(now.phase) + (step - now.step);
-  now.phase = now.step == no_step ? step : static_cast<std::int64_t>(moved);
+  now.phase = now.step == no_step ? origin_ + step : static_cast<std::int64_t>(moved);
   now.step = step;
-  now.warm = errors_seen_[now.learner] >= warmup_;
-  return method_->explain(now);
+  now.warm_level = warm_level(now.learner);
+  const std::vector<double> unknown(layout_.covariates(), not_a_number);
+  if (std::isnan(now.forecast)) now.x = unknown.data();
+  Explanation explanation = method_->explain(now);
+  for (std::int64_t& past : explanation.steps) {
+    past = static_cast<std::int64_t>(static_cast<std::uint64_t>(past) +
+                                     origin_);  // may wrap if corrupt
+  }
+  return explanation;
 }
 
 }  // namespace rescp

@@ -33,14 +33,18 @@ class Clock {
   void allocate();
 
   // Issues the cells that are due `tick` ticks after the time of the array's first row.
-  void issue(const Cells& cells, std::size_t tick = 0);
-  // Reports the cells that were due before the array's first row, whose step is `time()`.
-  void recall(const Cells& cells) const;
+  void issue(const Cells& cells, std::int64_t tick = 0) { issue_as_of(time_, cells, tick); }
+  // Deals with the cells that were due before the array's first row, whose step is `time()`.
+  void catch_up(const Cells& cells);
   void update(double y);
   void check_backfill(std::int64_t step, double y) const;
   void backfill(std::int64_t step, double y);
-  // Moves a new clock to a later time, as a series that joins a panel.
-  void start_at(std::int64_t time) { time_ = start_ = time; }
+  // Moves a new clock to another time, as a series that joins a panel. Its history may begin before
+  // step 0: the steps that the clock and its method count then start at 0 all the same.
+  void start_at(std::int64_t time) {
+    origin_ = std::min<std::int64_t>(time, 0);
+    time_ = start_ = time - origin_;
+  }
 
   void save(RecordWriter& records);
   // Into a clock that is new.
@@ -50,9 +54,12 @@ class Clock {
 
   [[nodiscard]] const MethodOptions& method_options() const { return method_options_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
-  [[nodiscard]] std::int64_t time() const { return time_; }
-  [[nodiscard]] std::int64_t warmup() const { return warmup_; }
+  [[nodiscard]] std::int64_t time() const { return origin_ + time_; }
+  [[nodiscard]] std::int64_t warmup() const { return warmups_.back(); }
   [[nodiscard]] std::int64_t missing() const { return missing_; }
+  [[nodiscard]] std::int64_t steps_since_actual() const {
+    return time_ - std::max(newest_step_ + 1, start_);
+  }
   [[nodiscard]] std::uint64_t memory_bytes() const { return memory_bytes_; }
   [[nodiscard]] bool is_new() const;
 
@@ -61,7 +68,7 @@ class Clock {
   struct Slot {
     std::int64_t step = no_step;
     std::int64_t phase = 0;
-    std::uint8_t warm = 0;
+    double warm_level = 0;
     double forecast = std::numeric_limits<double>::quiet_NaN();
 
     void describe(Archive& archive);
@@ -77,13 +84,15 @@ class Clock {
     return {.learner = horizon.learner,
             .slot = slot,
             .lead = horizon.lead,
-            .warm = held.warm != 0,
+            .warm_level = held.warm_level,
             .step = held.step,
             .phase = held.phase,
             .forecast = held.forecast,
             .x = &covariates_[slot * layout_.covariates()],
             .intervals = &intervals_[slot * layout_.levels()]};
   }
+  void issue_as_of(std::int64_t time, const Cells& cells, std::int64_t tick);
+  [[nodiscard]] double warm_level(std::size_t learner) const;
   void finish(const Target& target) const;
   void report(const Bounds& bounds, std::size_t cell, const Interval* intervals) const;
   void report_all(const Bounds& bounds, std::size_t cell, Interval interval) const;
@@ -99,9 +108,10 @@ class Clock {
   MethodOptions method_options_;
   Layout layout_;
   std::unique_ptr<Method> method_;
-  std::int64_t warmup_;
+  std::vector<std::int64_t> warmups_;  // lowest level first
   std::uint64_t memory_bytes_ = 0;
 
+  std::int64_t origin_ = 0;  // what callers call step 0 of this clock
   std::int64_t time_ = 0;
   std::int64_t start_ = 0;
   std::int64_t missing_ = 0;

@@ -11,18 +11,21 @@ namespace rescp {
 
 void Clock::Slot::describe(Archive& archive) {
   archive("phase", phase);
-  archive("warm", warm);
+  archive("warm_level", warm_level);
   archive("forecast", forecast);
 }
 
 void Clock::describe(Archive& archive) {
+  archive("origin", origin_);
   archive.count("time", time_);
   archive.count("start", start_);
   archive.count("missing", missing_);
   archive("newest_step", newest_step_);
   archive("newest_actual", newest_actual_);
-  archive.require(
-      [&] { return start_ <= time_ && newest_step_ >= no_step && newest_step_ < time_; });
+  archive.require([&] {
+    return origin_ <= 0 && origin_ >= -time_ && start_ <= time_ && newest_step_ >= no_step &&
+           newest_step_ < time_;
+  });
   describe_awaited_steps(archive);
   std::vector<Target> pending;
   archive.group("pending", [&] { pending = describe_pending(archive); });
@@ -81,9 +84,8 @@ std::vector<Target> Clock::describe_pending(Archive& archive) {
   std::vector<std::uint32_t> slots;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const Layout::Horizon* horizon = layout_.find(leads[i]);
-    archive.require([&] {
-      return horizon != nullptr && steps[i] >= leads[i] - 1 && steps[i] < time_ + leads[i];
-    });
+    archive.require(
+        [&] { return horizon != nullptr && steps[i] >= 0 && steps[i] < time_ + leads[i]; });
     slots.push_back(static_cast<std::uint32_t>(horizon->slot(steps[i])));
     slots_[slots.back()].step = steps[i];
   }

@@ -44,6 +44,7 @@ void check(const Options& options) {
   require_between("max_delay", options.max_delay, 0, limits::max_delay);
   require_between("pool", options.pool, 1, limits::lead);
   require_between("n_features", options.n_features, 0, limits::features);
+  if (options.tick) require_positive("tick", *options.tick, limits::magnitude);
   const bool ordered = options.lower_limit < options.upper_limit;
   if (!ordered) {
     refuse("bounds=(", options.lower_limit, ", ", options.upper_limit,
@@ -56,6 +57,15 @@ void check(const Options& options) {
 Layout::Layout(Options checked) : options(std::move(checked)) {
   check(options);
   level_order = ascending_order(options.levels);
+  open = {options.lower_limit, options.upper_limit};
+  if (options.tick) {
+    grid = Grid(*options.tick);
+    open = {grid.at_least(open.lower), grid.at_most(open.upper)};
+    if (open.lower > open.upper) {
+      refuse("bounds=(", options.lower_limit, ", ", options.upper_limit,
+             ") hold no multiple of tick=", *options.tick, "; widen them, or use a smaller tick");
+    }
+  }
 
   const int shortest = *std::min_element(options.horizons.begin(), options.horizons.end());
   const auto pool_of = [&](int lead) { return (lead - shortest) / options.pool; };
@@ -65,7 +75,8 @@ Layout::Layout(Options checked) : options(std::move(checked)) {
       learner_leads.emplace_back();
     }
     learner_leads.back() = lead;
-    const std::size_t own_slots = lead + options.max_delay;
+    // The spare keeps the forecast before, for `explain`, when a new one is withdrawn.
+    const std::size_t own_slots = lead + options.max_delay + 1;
     horizons.push_back({column, lead, learners() - 1, slots, own_slots});
     slots += own_slots;
   }

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/rounding.hpp"
+#include "rescp/data.hpp"
 #include "rescp/options.hpp"
 
 namespace rescp {
@@ -16,10 +18,10 @@ struct Layout {
     int lead;
     std::size_t learner;
     std::size_t first_slot;
-    std::size_t slots;  // one for each step that can be pending or late
+    std::size_t slots;  // one for each step that can be pending or late, and a spare
 
     [[nodiscard]] std::size_t slot(std::int64_t step) const {
-      return first_slot + (slots == 1 ? 0 : static_cast<std::size_t>(step) % slots);
+      return first_slot + (slots == 2 ? step & 1 : static_cast<std::size_t>(step) % slots);
     }
   };
 
@@ -30,10 +32,15 @@ struct Layout {
   [[nodiscard]] std::size_t covariates() const { return options.n_features; }
   [[nodiscard]] int longest_lead() const { return horizons.back().lead; }
   [[nodiscard]] double highest_level() const { return options.levels[level_order.back()]; }
-  // The highest quantile of the signed errors that a bound stands at.
-  [[nodiscard]] double highest_quantile() const {
-    return options.side == Side::both ? (1 + highest_level()) / 2 : highest_level();
+  // The share of the misses that falls on each closed side.
+  [[nodiscard]] double tail(double level) const {
+    return (1 - level) / (options.side == Side::both ? 2 : 1);
   }
+  // The quantile of the signed errors that an upper bound stands at.
+  [[nodiscard]] double quantile(double level) const {
+    return options.side == Side::both ? (1 + level) / 2 : level;
+  }
+
   // Null if no horizon has this lead.
   [[nodiscard]] const Horizon* find(int lead) const;
 
@@ -48,6 +55,8 @@ struct Layout {
   std::vector<int> learner_leads;        // the longest lead that each learner serves
   std::vector<std::size_t> level_order;  // lowest level first
   std::size_t slots = 0;
+  Grid grid;
+  Interval open{};  // the limits, moved in to the grid
 };
 
 }  // namespace rescp

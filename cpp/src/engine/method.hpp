@@ -1,7 +1,8 @@
 // What a method must supply. The clock does the rest: pending intervals, warm-up, `side`,
-// `bounds`, nesting, late actuals and statistics.
+// `bounds`, `tick`, nesting, late actuals and statistics.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -18,7 +19,7 @@ struct Target {
   std::size_t learner;
   std::size_t slot;  // below Layout::slots, and this forecast's own until its actual comes
   int lead;
-  bool warm;  // whether its learner had seen `warmup()` errors at issue
+  double warm_level;  // the highest level that had errors enough when it was issued, or 0
   std::int64_t step;
   std::int64_t phase;  // any integer, to be taken modulo a period
   double forecast;
@@ -28,6 +29,15 @@ struct Target {
   Interval* intervals;
 
   [[nodiscard]] std::int64_t issue_time() const { return step - lead + 1; }
+  [[nodiscard]] bool is_warm() const { return warm_level > 0; }
+  [[nodiscard]] bool is_warm(double level) const { return level <= warm_level; }
+  // Whether an interval that `learn` reads has no width but its allowance for rounding.
+  [[nodiscard]] bool is_point(std::size_t level) const {
+    const auto [lower, upper] = intervals[level];
+    return upper - lower <=
+               4 * rounding_share * (std::abs(forecast) + std::abs(upper - forecast)) &&
+           std::isfinite(upper);
+  }
 };
 
 struct Actual {
@@ -52,11 +62,12 @@ class Method {
 
   // `pending` lists the forecasts that the checkpoint holds. See `slots_where`.
   virtual void describe(Archive& archive, std::span<const Target> pending) = 0;
-  [[nodiscard]] virtual std::int64_t warmup() const = 0;
+  // How many errors a learner needs for finite bounds. It never falls as the level rises.
+  [[nodiscard]] virtual std::int64_t warmup(double level) const = 0;
 
-  // Writes the intervals of the warm targets; an open side is ignored. The targets are those of
-  // one tick, at least one, shortest lead first. A tick may have several calls or none, so this
-  // changes nothing but what it keeps for these slots or this issue time.
+  // Writes the intervals of the warm targets; open sides and levels are ignored. The targets are
+  // those of one tick, at least one, shortest lead first. A tick may have several calls or none, so
+  // this changes nothing but what it keeps for these slots or this issue time.
   virtual void predict(std::span<const Target> targets) = 0;
 
   // A later call in the same tick has replaced this forecast of Layout::horizons[horizon] by NaN.

@@ -15,16 +15,21 @@ struct Tally {
   static constexpr double recent_rate = 1.0 / 200;
 
   double scored = 0;
+  double warming_up = 0;
   double covered = 0;
   double recently_scored = 0;
   double recently_covered = 0;
   double finite = 0;
   double total_width = 0;
 
-  void count(Interval interval, double y) {
+  void count(Interval interval, double y, bool is_warm) {
+    scored += 1;
+    if (!is_warm) {
+      warming_up += 1;
+      return;
+    }
     const double hit =
         static_cast<int>(interval.lower <= y) & static_cast<int>(y <= interval.upper);
-    scored += 1;
     covered += hit;
     recently_scored += recent_rate * (1 - recently_scored);
     recently_covered += recent_rate * (hit - recently_covered);
@@ -37,6 +42,7 @@ struct Tally {
 
   void describe(Archive& archive) {
     archive("scored", scored);
+    archive("warming_up", warming_up);
     archive("covered", covered);
     archive("recently_scored", recently_scored);
     archive("recently_covered", recently_covered);
@@ -44,14 +50,20 @@ struct Tally {
     archive("total_width", total_width);
   }
 
-  [[nodiscard]] bool is_sound() const { return scored >= 0 && scored <= 0x1p53; }
+  [[nodiscard]] bool is_sound() const {
+    return warming_up >= 0 && scored >= warming_up && scored <= 0x1p53;
+  }
 
   [[nodiscard]] Stats report(std::int64_t issued) const {
     const auto ratio = [](double part, double whole) {
       return whole > 0 ? part / whole : std::numeric_limits<double>::quiet_NaN();
     };
-    return {issued, static_cast<std::int64_t>(scored), ratio(covered, scored),
-            ratio(recently_covered, recently_scored), ratio(total_width, finite)};
+    return {issued,
+            static_cast<std::int64_t>(scored),
+            ratio(covered, scored - warming_up),
+            ratio(recently_covered, recently_scored),
+            ratio(total_width, finite),
+            static_cast<std::int64_t>(warming_up)};
   }
 };
 

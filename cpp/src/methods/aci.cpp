@@ -17,7 +17,7 @@ class WindowQuantile final : public Method {
       : layout_(layout), control_(layout, options.gamma), steers_(options.gamma > 0) {
     layout.refuse_seasons(name);
     layout.refuse_covariates(name);
-    layout.require_window(options.window, warmup());
+    layout.require_window(options.window, warmup(layout.highest_level()));
     for (std::size_t i = 0; i < layout.learners(); ++i) {
       learners_.push_back(
           {SortedWindow<double>(options.window), {options.rate, options.dead_zone}});
@@ -29,15 +29,15 @@ class WindowQuantile final : public Method {
     archive("learners", learners_);
   }
 
-  [[nodiscard]] std::int64_t warmup() const override {
-    return errors_to_resolve(layout_.highest_level());
+  [[nodiscard]] std::int64_t warmup(double level) const override {
+    return errors_to_resolve(level);
   }
 
   void predict(std::span<const Target> targets) override {
     for (const Target& target : targets) {
       const Learner& learner = learners_[target.learner];
       const std::span<const double> errors = learner.errors.sorted();
-      if (!target.warm || errors.empty()) continue;
+      if (!target.is_warm() || errors.empty()) continue;
       // A one-sided bound is a quantile of the signed errors, which a centre does not move.
       const double centre =
           layout_.options.side == Side::both ? learner.bias.correction(errors) : 0;

@@ -34,13 +34,7 @@ class DecayingQuantile final : public Method {
       refuse("forgetting=", forgetting_, " can never resolve level=", layout.highest_level(),
              "; use a forgetting between the level and 1");
     }
-    double total = 0;
-    for (double weight = forgetting_; warmup_ <= limits::window; weight *= forgetting_) {
-      total += weight;
-      ++warmup_;
-      if (spare_mass(total, layout.highest_level()) >= 0) break;
-    }
-    layout.require_window(options.window, warmup_);
+    layout.require_window(options.window, warmup(layout.highest_level()));
     for (std::size_t i = 0; i < layout.learners(); ++i) scores_.emplace_back(weights_.size());
   }
 
@@ -57,13 +51,22 @@ class DecayingQuantile final : public Method {
     }
   }
 
-  [[nodiscard]] std::int64_t warmup() const override { return warmup_; }
+  [[nodiscard]] std::int64_t warmup(double level) const override {
+    std::int64_t errors = 0;
+    double total = 0;
+    for (double weight = forgetting_; errors <= limits::window; weight *= forgetting_) {
+      total += weight;
+      ++errors;
+      if (spare_mass(total, level) >= 0) break;
+    }
+    return errors;
+  }
 
   void predict(std::span<const Target> targets) override {
     const std::vector<double>& levels = layout_.options.levels;
     for (const Target& target : targets) {
       const auto& scores = scores_[target.learner];
-      if (!target.warm || scores.size() == 0) continue;
+      if (!target.is_warm() || scores.size() == 0) continue;
       const double total = totals_[scores.size()];
       const auto weight = [ring = scores.ring(), positions = scores.positions(),
                            by_age = weights_.data()](std::size_t i) {
@@ -95,7 +98,6 @@ class DecayingQuantile final : public Method {
 
   const Layout& layout_;
   double forgetting_;
-  std::int64_t warmup_ = 0;
   std::vector<SortedWindow<double, std::uint32_t>> scores_;  // [learner]
   Buffer<double> weights_;                                   // by age
   Buffer<double> totals_;                                    // by count

@@ -38,7 +38,7 @@ class SimilarityQuantile final : public Method {
         weights_(options.window),
         tails_(options.window) {
     layout.refuse_seasons(ResCP::name);
-    layout.require_window(options.window, warmup());
+    layout.require_window(options.window, warmup(layout.highest_level()));
     require_between("temperature", options.temperature, 1e-3, 1e12);
     // A long lead learns a state later than a short one, and must still find it.
     const int spread = layout.longest_lead() - layout.horizons.front().lead;
@@ -70,8 +70,8 @@ class SimilarityQuantile final : public Method {
     tails_.describe(archive);
   }
 
-  [[nodiscard]] std::int64_t warmup() const override {
-    return errors_to_resolve(layout_.highest_quantile());
+  [[nodiscard]] std::int64_t warmup(double level) const override {
+    return errors_to_resolve(layout_.quantile(level));
   }
 
   void predict(std::span<const Target> targets) override {
@@ -83,7 +83,7 @@ class SimilarityQuantile final : public Method {
         query_numbers_[index] = not_stored;
         scanned = false;
       }
-      if (!target.warm || learners_[target.learner].errors.size() == 0) continue;
+      if (!target.is_warm() || learners_[target.learner].errors.size() == 0) continue;
       if (!scanned) scan(target, query(index));
       scanned = true;
       set_intervals(target, weigh(target));
@@ -154,7 +154,8 @@ class SimilarityQuantile final : public Method {
 
   [[nodiscard]] std::size_t query_index(const Target& target) const {
     if (!shares_queries_) return target.slot;
-    return static_cast<std::size_t>(target.issue_time()) % query_numbers_.size();
+    // A backtest issues its first forecasts before time 0.
+    return (target.issue_time() + query_numbers_.size()) % query_numbers_.size();
   }
   std::int16_t* query(std::size_t index) { return &queries_[index * reservoir_.padded_units()]; }
   StateStore& store(const Target& target) { return stores_[shares_queries_ ? 0 : target.learner]; }

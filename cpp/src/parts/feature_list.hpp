@@ -1,6 +1,6 @@
 // A readout lists its features once, in a function that calls `add(label, value)` for each.
 // Given a FeatureWriter, that function writes the values. Given a FeatureLabels and any inputs of
-// the right shape, it counts and names them.
+// the right shape, it counts and names them. A third argument is a weight to start from.
 #pragma once
 
 #include <cstddef>
@@ -27,7 +27,7 @@ struct Label {
 class FeatureWriter {
  public:
   explicit FeatureWriter(double* values) : next_(values) {}
-  void operator()(Label /*label*/, double value) { *next_++ = value; }
+  void operator()(Label /*label*/, double value, double /*first_weight*/ = 0) { *next_++ = value; }
 
  private:
   double* next_;
@@ -35,16 +35,23 @@ class FeatureWriter {
 
 class FeatureLabels {
  public:
-  void operator()(Label label, double /*value*/) { labels_.push_back(label); }
+  void operator()(Label label, double /*value*/, double first_weight = 0) {
+    labels_.push_back(label);
+    first_weights_.push_back(first_weight);
+  }
   void append(const FeatureLabels& more) {
     labels_.insert(labels_.end(), more.labels_.begin(), more.labels_.end());
+    first_weights_.insert(first_weights_.end(), more.first_weights_.begin(),
+                          more.first_weights_.end());
   }
   [[nodiscard]] std::size_t size() const { return labels_.size(); }
+  [[nodiscard]] const std::vector<double>& first_weights() const { return first_weights_; }
   // A line for each, such as "reservoir[3]".
   [[nodiscard]] std::string text() const;
 
  private:
   std::vector<Label> labels_;
+  std::vector<double> first_weights_;
 };
 
 // How the features in a checkpoint match a readout's present ones.

@@ -31,14 +31,14 @@ class LevelControl {
   }
 
   void learn(const Actual& actual, const Target& target) {
-    if (!target.warm) return;
     for (std::size_t index = 0; index < levels_.size(); ++index) {
+      if (!target.is_warm(levels_[index])) continue;
       const Interval interval = target.intervals[index];
       double& shift = shifts_[target.learner * levels_.size() + index];
       const double alpha = 1 - levels_[index];
       // The limits stop wind-up. A point cannot be narrowed, and an actual beyond `bounds` was
       // not really covered, so such hits earn no credit.
-      const bool hollow = interval.lower == interval.upper || actual.value != actual.reachable;
+      const bool hollow = target.is_point(index) || actual.value != actual.reachable;
       const double least = hollow ? std::min(shift, 0.0) : floor(index);
       const double miss = actual.misses(interval) ? 1 : 0;
       shift = std::clamp(shift + rates_[target.learner] * (miss - alpha), least, ceiling(index));

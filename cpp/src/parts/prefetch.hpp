@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 namespace rescp {
 
@@ -14,6 +15,14 @@ void prefetch(const T* items, std::size_t count = 1) {
   for (std::size_t i = 0; i < size; i += line) __builtin_prefetch(bytes + i);
   if (size > 0) __builtin_prefetch(bytes + size - 1);
   __asm__ volatile("");  // GCC drops calls to a function that only prefetches
+}
+
+// The values that cut off a share at each end.
+template <class T>
+void prefetch_tails(std::span<const T> sorted, double tail) {
+  const auto rank = static_cast<std::size_t>(tail * static_cast<double>(sorted.size()));
+  prefetch(sorted.data() + rank);
+  prefetch(sorted.data() + sorted.size() - rank);
 }
 
 }  // namespace rescp

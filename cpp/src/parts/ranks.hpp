@@ -28,6 +28,18 @@ inline std::int64_t errors_to_resolve(double level) {
   return n;
 }
 
+// The value that a new one falls below with this chance: between the conformal ranks, and no
+// further out than the extremes. There is at least one value.
+template <class Value>
+double interpolated_quantile(std::span<const Value> sorted, double chance) {
+  const auto last = static_cast<std::int64_t>(sorted.size()) - 1;
+  const auto top = static_cast<double>(last);
+  const double rank = std::min(top, std::max(0.0, chance * (top + 2) - 1));
+  const auto below = static_cast<std::int64_t>(rank);
+  const double low = sorted[below];
+  return low + (rank - static_cast<double>(below)) * (sorted[std::min(below + 1, last)] - low);
+}
+
 // The rank-th smallest |value - centre|, for a rank from 1 to the count. The nearest values are
 // neighbours, so this bisects for where their run starts.
 inline double ranked_distance(std::span<const double> sorted, double centre, std::size_t rank) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 
 #include "checkpoint/archive.hpp"
 #include "kernels/kernels.hpp"
@@ -73,6 +74,12 @@ class Ridge {
     inverse_[j * stride + j] += drift_ * static_cast<double>(inputs_);
     flush(j);
     next_renewal_ = j + 1 == inputs_ ? 0 : j + 1;
+  }
+
+  [[nodiscard]] double weight(std::size_t input) const { return weights_[input]; }
+  // Sets the first output's weights, before any sample. The ridge still pulls them towards 0.
+  void start_from(std::span<const double> weights) {
+    std::copy(weights.begin(), weights.end(), weights_.data());
   }
 
   void prepare_to_predict() const { prefetch(weights_.data(), weights_.size()); }

@@ -16,7 +16,9 @@ class WidthControl {
  public:
   // A long lead is slow to undo a narrowing, so its factor's logarithm can be given a higher floor.
   WidthControl(const Layout& layout, double gamma, double long_floor = tuning::least_log_width)
-      : levels_(layout.options.levels), logs_(layout.learners() * layout.levels()) {
+      : levels_(layout.options.levels),
+        logs_(layout.learners() * layout.levels()),
+        factors_(logs_.size(), 1) {
     require_between("gamma", gamma, 0, 1);
     // Overlapping forecasts miss in runs that are reported late, so long leads move slowly.
     // Misses are rare at high levels, so each counts for more.
@@ -33,32 +35,42 @@ class WidthControl {
   }
 
   [[nodiscard]] double factor(std::size_t learner, std::size_t index) const {
-    return std::exp(logs_[learner * levels_.size() + index]);
+    return factors_[learner * levels_.size() + index];
   }
 
   void learn(const Actual& actual, const Target& target) {
-    if (!target.warm) return;
-    for (std::size_t index = 0; index < levels_.size(); ++index) learn(actual, target, index, 1);
+    for (std::size_t index = 0; index < levels_.size(); ++index) {
+      if (target.is_warm(levels_[index])) learn(actual, target, index, 1);
+    }
   }
 
-  // For one level, whose interval should make this share of the level's misses.
-  void learn(const Actual& actual, const Target& target, std::size_t index, double share) {
+  // For one level, whose interval should make this share of the level's misses. `gain`
+  // multiplies the rate.
+  void learn(const Actual& actual, const Target& target, std::size_t index, double share,
+             double gain = 1) {
     const Interval interval = target.intervals[index];
     const std::size_t cell = target.learner * levels_.size() + index;
     const double excess = (actual.misses(interval) ? 1 : 0) - share * (1 - levels_[index]);
     // A point cannot be narrowed, so its hits earn no credit.
-    const double floor =
-        interval.lower == interval.upper ? std::min(logs_[cell], 0.0) : floors_[cell];
-    logs_[cell] = std::clamp(logs_[cell] + rates_[cell] * excess, floor, tuning::most_log_width);
+    const double floor = target.is_point(index) ? std::min(logs_[cell], 0.0) : floors_[cell];
+    logs_[cell] =
+        std::clamp(logs_[cell] + gain * rates_[cell] * excess, floor, tuning::most_log_width);
+    factors_[cell] = std::exp(logs_[cell]);
   }
 
-  void describe(Archive& archive) { archive("log_widths", logs_); }
+  void describe(Archive& archive) {
+    archive("log_widths", logs_);
+    archive.scratch(factors_);
+    for (std::size_t i = 0; archive.loading() && i < logs_.size(); ++i)
+      factors_[i] = std::exp(logs_[i]);
+  }
 
  private:
   std::vector<double> levels_;
   std::vector<double> rates_;   // [learner][level]
   std::vector<double> floors_;  // [learner][level]
   Buffer<double> logs_;         // [learner][level]
+  Buffer<double> factors_;      // their exponentials
 };
 
 }  // namespace rescp

@@ -62,8 +62,11 @@ Wiring::Wiring(std::size_t units, double connectivity, std::uint32_t seed) : uni
 
 std::shared_ptr<const Wiring> Wiring::shared(std::size_t units, double connectivity,
                                              std::uint32_t seed) {
-  static std::mutex mutex;
-  static std::map<std::tuple<std::size_t, double, std::uint32_t>, std::weak_ptr<const Wiring>> live;
+  using Live =
+      std::map<std::tuple<std::size_t, double, std::uint32_t>, std::weak_ptr<const Wiring>>;
+  // Never destroyed, because a daemon thread may still be making a model at exit.
+  static std::mutex& mutex = *new std::mutex;
+  static Live& live = *new Live;
   const std::tuple key(units, connectivity, seed);
   {
     const std::scoped_lock lock(mutex);

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import rescp
+from rescp.reference.rounding import ROUNDING_SHARE, Grid, rounding_allowance
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -29,10 +30,16 @@ class Target:
     phase: int
     forecast: float
     x: Any
-    warm: bool
+    warm_level: float  # the highest level that had errors enough, or 0
     # By level: `_issue` sets bounds on the error, and `_learn` reads those on the actual.
     intervals: list[Interval] = field(default_factory=list)
     context: Any = None  # what the method keeps until then
+
+    def is_point(self, index: int) -> bool:
+        """Whether an interval that `_learn` reads has no width but its allowance for rounding."""
+        lower, upper = self.intervals[index]
+        size = abs(self.forecast) + abs(upper - self.forecast)
+        return math.isfinite(upper) and upper - lower <= 4 * ROUNDING_SHARE * size
 
 
 @dataclass(slots=True)
@@ -53,8 +60,12 @@ class Clock:
         self.levels: list[float] = np.atleast_1d(options["level"]).tolist()
         self.leads: list[int] = np.atleast_1d(options["horizon"]).tolist()
         self.side: str = options["side"]
+        self.tails = [(1 - level) / (2 if self.side == "both" else 1) for level in self.levels]
         least, most = options["bounds"]
         self.limits = -math.inf if least is None else least, math.inf if most is None else most
+        self._grid = options["tick"] and Grid(options["tick"])
+        if self._grid:
+            self.limits = self._grid.inside(*self.limits)
         self._horizon_shape = np.shape(options["horizon"])
         self._shape = self._horizon_shape + np.shape(options["level"])
         self._level_order = np.argsort(self.levels).tolist()
@@ -63,11 +74,16 @@ class Clock:
         learners = np.unique(blocks, return_inverse=True)[1].tolist()
         self._horizons = sorted(zip(self.leads, learners, range(len(blocks)), strict=True))
         self.learner_leads = list({learner: lead for lead, learner, _ in self._horizons}.values())
-        self.warmup = 0
         self._reset()
+        self._warmups = {level: self._warmup(level) for level in self.levels}
+        self.warmup = max(self._warmups.values())
+
+    def _warmup(self, level: float) -> int:
+        """How many errors a learner needs for finite bounds."""
+        raise NotImplementedError
 
     def _start(self) -> None:
-        """Set `warmup` and the method's empty state."""
+        """Set the method up, having seen nothing."""
         raise NotImplementedError
 
     def _issue(self, targets: list[Target]) -> None:
@@ -106,6 +122,7 @@ class Clock:
     def backfill(self, step: int, y: float) -> None:
         if math.isnan(y):
             return
+        y = self._grid.meant(y) if self._grid else y
         targets = []
         for _, learner, column in self._horizons:
             if target := self._pending[column].get(step):
@@ -128,6 +145,8 @@ class Clock:
         cells = np.asarray(forecast, dtype=float).reshape(-1, len(self.leads))
         rows = len(cells)
         bounds = np.full((*cells.shape, len(self.levels), 2), np.nan)
+        # A series that has seen nothing can still issue the cells that were due before it began.
+        first = 1 - max(self.leads) if self.time == 0 and not any(self._pending) else 0
         for column, lead in enumerate(self.leads):
             for row in range(min(lead - 1, rows)):
                 if target := self._pending[column].get(self.time + row):
@@ -135,27 +154,27 @@ class Clock:
                 elif self.time + row < lead - 1 and not np.isnan(cells[row, column]):
                     bounds[row, column] = self.limits
 
-        due = np.arange(len(actuals) + 1)[:, None] + np.array(self.leads) - 1
-        by_issue = np.minimum(due, rows - 1), np.arange(len(self.leads))
-        forecasts = np.where(due < rows, cells[by_issue], np.nan).tolist()
+        due = np.arange(first, len(actuals) + 1)[:, None] + np.array(self.leads) - 1
+        by_issue = due.clip(0, rows - 1), np.arange(len(self.leads))
+        forecasts = np.where((due >= 0) & (due < rows), cells[by_issue], np.nan).tolist()
         xs = None if x is None else np.reshape(x, (*cells.shape, -1))[by_issue]
         phases = None if phase is None else np.reshape(phase, cells.shape)[by_issue].tolist()
-        for tick, issued in enumerate(forecasts):
-            targets = self._predict(
-                issued, None if xs is None else xs[tick], phases and phases[tick]
-            )
+        for i, issued in enumerate(forecasts):
+            tick = first + i
+            given = None if xs is None else xs[i], phases and phases[i]
+            targets = self._predict(issued, *given, early=min(tick, 0))
             for column, target in enumerate(targets):
                 if target:
                     bounds[tick + target.lead - 1, column] = target.intervals
-            if tick < len(actuals):
+            if 0 <= tick < len(actuals):
                 self.update(actuals[tick])
         return bounds[..., 0].reshape(-1, *self._shape), bounds[..., 1].reshape(-1, *self._shape)
 
-    def _predict(self, forecasts: Any, xs: Any, phases: Any) -> list[Target | None]:
+    def _predict(self, forecasts: Any, xs: Any, phases: Any, early: int = 0) -> list[Target | None]:
         by_column: list[Target | None] = [None] * len(self.leads)
         targets = []
         for lead, learner, column in self._horizons:
-            step = self.time + lead - 1
+            step = self.time + early + lead - 1
             forecast = float(forecasts[column])
             if math.isnan(forecast):
                 if self._pending[column].pop(step, None):
@@ -163,7 +182,8 @@ class Clock:
                 continue
             phase = step if phases is None else int(phases[column])
             x = None if xs is None or xs[column] is None else np.array(xs[column], dtype=float)
-            warm = self._errors_seen[learner] >= self.warmup
+            seen = self._errors_seen[learner]
+            warm = max([0, *(level for level, needed in self._warmups.items() if seen >= needed)])
             target = Target(learner, lead, step, phase, forecast, x, warm)
             self._pending[column][step] = by_column[column] = target
             targets.append(target)
@@ -175,19 +195,23 @@ class Clock:
 
     def _finish(self, target: Target) -> None:
         """Turn bounds on the error into nested bounds on the actual."""
-        if not target.warm:
-            target.intervals = [self.limits] * len(self.levels)
-            return
+        target.intervals = target.intervals or [self.limits] * len(self.levels)
         least, most = self.limits
         lower, upper = most, least
         for index in self._level_order:
+            if self.levels[index] > target.warm_level:
+                target.intervals[index] = self.limits
+                continue
             low, high = target.intervals[index]
-            low = least if self.side == "upper" else self._bound(target.forecast, low)
-            high = most if self.side == "lower" else self._bound(target.forecast, high)
+            low = least if self.side == "upper" else self._bound(target.forecast, low, -1)
+            high = most if self.side == "lower" else self._bound(target.forecast, high, 1)
             lower, upper = min(lower, low, high), max(upper, low, high)
             target.intervals[index] = lower, upper
 
-    def _bound(self, forecast: float, error: float) -> float:
-        repeats = error != 0 and error == self._newest_actual - forecast
-        bound = self._newest_actual if repeats else forecast + float(error)
+    def _bound(self, forecast: float, error: float, outwards: int) -> float:
+        bound = forecast + float(error) + outwards * rounding_allowance(forecast, float(error))
+        if error != 0 and error == self._newest_actual - forecast:
+            bound = self._newest_actual
+        if self._grid:
+            bound = self._grid.nearest(bound)
         return min(max(bound, self.limits[0]), self.limits[1])

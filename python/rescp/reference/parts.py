@@ -26,6 +26,16 @@ def errors_to_resolve(level: float) -> int:
     return math.ceil(level / (1 - level) * (1 - 1e-9))
 
 
+def interpolated_quantiles(values: Floats, lower: float, upper: float) -> Floats:
+    """Of sorted values, those that cut off these shares of a new one, between conformal ranks."""
+    bounds = []
+    for share in lower, 1 - upper:
+        rank = min(max(share * (len(values) + 1) - 1, 0), len(values) - 1)
+        low, high = values[int(rank)], values[min(int(rank) + 1, len(values) - 1)]
+        bounds.append(low + rank % 1 * (high - low))
+    return np.array(bounds)
+
+
 class Window:
     """The latest values in a ring."""
 
@@ -90,11 +100,13 @@ class LevelControl:
 
     def learn(self, actual: Actual, target: Target) -> None:
         rate, shifts = self._rates[target.learner], self._shifts[target.learner]
-        if not (target.warm and rate):
+        if not rate:
             return
         for index, interval in enumerate(target.intervals):
+            if self._nominal[index] > target.warm_level:
+                continue
             alpha = 1 - self._nominal[index]
-            is_hollow = interval[0] == interval[1] or actual.value != actual.reachable
+            is_hollow = target.is_point(index) or actual.value != actual.reachable
             least = min(shifts[index], 0) if is_hollow else -min(alpha, self._nominal[index] / 2)
             moved = shifts[index] + rate * (actual.misses(interval) - alpha)
             shifts[index] = min(max(moved, least), 6 * alpha)

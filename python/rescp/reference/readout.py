@@ -58,6 +58,7 @@ class WidthControl:
     def __init__(
         self, clock: Clock, gamma: float, long_floor: float = tuning.least_log_width
     ) -> None:
+        self._levels = clock.levels
         self._alphas = [1 - level for level in clock.levels]
         self._rates = [
             [
@@ -80,15 +81,17 @@ class WidthControl:
         return math.exp(self._logs[learner][index])
 
     def learn(self, actual: Actual, target: Target) -> None:
-        if target.warm:
-            for index in range(len(self._alphas)):
+        for index, level in enumerate(self._levels):
+            if level <= target.warm_level:
                 self.learn_level(actual, target, index, 1)
 
-    def learn_level(self, actual: Actual, target: Target, index: int, share: float) -> None:
+    def learn_level(
+        self, actual: Actual, target: Target, index: int, share: float, gain: float = 1
+    ) -> None:
         """The interval should make this share of the level's misses."""
         interval, logs = target.intervals[index], self._logs[target.learner]
         floor = self._floors[target.learner][index]
-        least = min(logs[index], 0) if interval[0] == interval[1] else floor
+        least = min(logs[index], 0) if target.is_point(index) else floor
         excess = actual.misses(interval) - share * self._alphas[index]
-        moved = logs[index] + self._rates[target.learner][index] * excess
+        moved = logs[index] + gain * self._rates[target.learner][index] * excess
         logs[index] = min(max(moved, least), tuning.most_log_width)

@@ -66,9 +66,11 @@ class History:
 
 
 class ResCQR(Clock):
+    def _warmup(self, level: float) -> int:
+        return max(errors_to_resolve(level), 20)
+
     def _start(self) -> None:
         options = self.options
-        self.warmup = max(errors_to_resolve(max(self.levels)), 20)
         self._seasons: list[int] = np.ravel(options["season"] or []).tolist()
         self._standardisers = [Standardiser() for _ in range(options["n_features"])]
         self._reservoir = Reservoir(options, n_inputs=2)
@@ -127,7 +129,7 @@ class ResCQR(Clock):
 
     def _issue(self, targets: list[Target]) -> None:
         for target in targets:
-            if not target.warm:
+            if not target.warm_level:
                 continue
             centre, scale, *_ = target.context = self._frame(target)
             quantiles, spread = self._read_out(target)
@@ -158,7 +160,7 @@ class ResCQR(Clock):
         for target in targets:
             error = actual.value - target.forecast
             self._control.learn(actual, target)
-            if target.warm and target.context.scale > 0:
+            if target.warm_level and target.context.scale > 0:
                 self._train(target, error)
             self._histories[target.learner].learn(error)
         if actual.newest and targets:

@@ -45,9 +45,11 @@ class Store:
 
 
 class ResCP(Clock):
+    def _warmup(self, level: float) -> int:
+        return errors_to_resolve((1 + level) / 2 if self.side == "both" else level)
+
     def _start(self) -> None:
-        options, level = self.options, max(self.levels)
-        self.warmup = errors_to_resolve((1 + level) / 2 if self.side == "both" else level)
+        options = self.options
         self._shared = options["n_features"] == 0  # one query and one scan for all horizons
         self._standardisers = [Standardiser() for _ in range(1 + options["n_features"])]
         self._reservoir = Reservoir(options, n_inputs=len(self._standardisers))
@@ -82,7 +84,7 @@ class ResCP(Clock):
             if query is None or not self._shared:
                 query, similarities = self._query(target), None
             target.context = query
-            if not target.warm:
+            if not target.warm_level:
                 continue
             if similarities is None:
                 cosines = self._stores[target.learner].cosines(query.direction)

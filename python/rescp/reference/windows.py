@@ -15,8 +15,10 @@ from rescp.reference.parts import (
 
 
 class BCACI(Clock):
+    def _warmup(self, level: float) -> int:
+        return errors_to_resolve(level)
+
     def _start(self) -> None:
-        self.warmup = errors_to_resolve(max(self.levels))
         self._rate: float = self.options.get("rate", 0)
         self._control = LevelControl(self, self.options.get("gamma", 0))
         self._windows = [Window(self.options["window"]) for _ in self.learner_leads]
@@ -34,7 +36,7 @@ class BCACI(Clock):
 
     def _issue(self, targets: list[Target]) -> None:
         for target in targets:
-            if not target.warm:
+            if not target.warm_level:
                 continue
             window = self._windows[target.learner]
             n, centre = window.size, self._centre(target.learner)
@@ -70,24 +72,27 @@ class SplitCP(BCACI):
 
 
 class NexCP(Clock):
+    def _warmup(self, level: float) -> int:
+        totals = np.cumsum(self._weights[::-1])
+        return int(np.argmax(totals >= level * (totals + 1) - 1e-9)) + 1
+
     def _start(self) -> None:
         level, size = max(self.levels), self.options["window"]
         forgetting = self.options["forgetting"] or 1 - min(0.1, 1 - level) / 10
         self._weights = forgetting ** np.arange(size, 0, -1.0)  # oldest first
-        totals = np.cumsum(self._weights[::-1])
-        self.warmup = int(np.argmax(totals >= level * (totals + 1) - 1e-9)) + 1
         self._windows = [SortedWindow(size) for _ in self.learner_leads]
 
     def _issue(self, targets: list[Target]) -> None:
         for target in targets:
-            if not target.warm:
+            if not target.warm_level:
                 continue
             window = self._windows[target.learner]
             scores, positions = window.in_order()
             below = window.by_position(self._weights[-window.size :])[positions].cumsum()
             for level in self.levels:
                 # The coming error weighs 1 and counts as infinite.
-                radius = float(scores[below.searchsorted(level * (below[-1] + 1) - 1e-9)])
+                rank = below[:-1].searchsorted(level * (below[-1] + 1) - 1e-9)
+                radius = float(scores[rank])
                 target.intervals.append((-radius, radius))
 
     def _learn(self, actual: Actual, targets: list[Target]) -> None:

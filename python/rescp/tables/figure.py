@@ -55,8 +55,11 @@ def plot(
         raise ValueError(Message(Option("last"), f" must be at least 1, got {last}"))
     found = frames.find_bounds(frame.columns)
     forecast = frames.find_column(list(found), forecast or next(iter(found)), "forecast")
-    bands = [Band.read(data, level, columns) for level, columns in found[forecast].items()]
-    name, rows = _choose_rows(data, series, horizon)
+    order, lead = scores.in_time_order(data)
+    bands = [
+        Band.read(data, order, lead, level, columns) for level, columns in found[forecast].items()
+    ]
+    name, rows = _choose_rows(data, order, lead, series, horizon)
     time: NDArray[Any] = data.time.values
     if data.time.kind != "integers":
         time = time.view("datetime64[ns]")
@@ -82,9 +85,10 @@ def plot(
     return figure
 
 
-def _choose_rows(table: Table, series: object, horizon: int | None) -> tuple[object, Ints]:
+def _choose_rows(
+    table: Table, order: Ints, lead: Ints, series: object, horizon: int | None
+) -> tuple[object, Ints]:
     """Return the series' name, and one row for each of its times."""
-    order, lead = scores.in_time_order(table)
     names = [str(name) for name in table.ids]
     if series is not None and str(series) not in names:
         raise ValueError(

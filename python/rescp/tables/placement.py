@@ -48,6 +48,8 @@ class Placement:
             self.too_far, self.unserved = target[:0], np.flatnonzero(borrowed)
         phase = planner.phase(plan, local, target + first_step)
         self._first_step, self._planner = first_step, planner
+        self._early = 0 if planner.request.has_cutoff or len(past) else len(self.unserved)
+        self._early_phase = phase[: self._early, None] if len(phase) else None
         columns: tuple[Any, ...] = issue, tick + first_step, slot, borrowed, phase
         ends = np.searchsorted(issue, issue[_ROWS_PER_CALL::_ROWS_PER_CALL]).tolist()
         parts = [slice(*pair) for pair in pairwise([0, *ends, len(issue)])]
@@ -63,6 +65,9 @@ class Placement:
         progress: Callable[[int], None],
     ) -> None:
         """Fill in `bounds` (2 x rows x levels). `y` has an actual for each step of the timeline."""
+        if early := self._early:  # their intervals are open, but their errors teach
+            covariates = x[:early, None] if x.shape[1] else None
+            model.run([], forecast[:early, None], covariates, self._early_phase)
         for part, (issue, tick, slot, borrowed, phase) in self._calls:
             unseen = y[model.time - self._first_step :]
             bounds[:, part] = _core.replay(

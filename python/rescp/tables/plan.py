@@ -42,7 +42,9 @@ class Planner:
     def __init__(self, template: Model, request: Request) -> None:
         """`template` has one horizon and a sequence of levels."""
         self.template, self.request = template, request
-        self.warmup = max(template.warmup, 1)
+        self.warmup = template.replace(
+            level=min(template.options["level"])
+        ).warmup  # the first to end
         self._prototypes: dict[tuple[Any, ...], Model] = {}
         features = template.options.get("n_features")
         covariates = {"x": np.zeros(features)} if features else {}

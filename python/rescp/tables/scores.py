@@ -45,8 +45,8 @@ def evaluate(
 ) -> TableT:
     """Score a table's intervals: one row for each forecast and level, in the same kind of table.
 
-    Rows without an actual are skipped. Warm-up rows, whose bounds are infinite, count only
-    towards the share `infinite`, since they would flatter the coverage.
+    Rows without an actual are skipped. Warm-up rows, whose bounds are infinite or the model's
+    limits, count only towards the share `infinite`, since they would flatter the coverage.
 
     Args:
         table: A table with columns such as `forecast-lo-90` and `forecast-hi-90`.
@@ -68,7 +68,7 @@ def evaluate(
     records = []
     for forecast, levels in frames.find_bounds(frame.columns).items():
         for level, columns in levels.items():
-            band = Band.read(data, level, columns, side)
+            band = Band.read(data, order, lead, level, columns, side)
             for labels, rows in groups:
                 scores = _score(band, rows, data.codes, lead, window)
                 records.append({"forecast": forecast, "level": level, **labels, **scores})
@@ -96,8 +96,15 @@ class Band:
 
     @classmethod
     def read(
-        cls, table: Table, level: float, columns: tuple[str, str], side: Side | None = None
+        cls,
+        table: Table,
+        order: Ints,
+        lead: Ints,
+        level: float,
+        columns: tuple[str, str],
+        side: Side | None = None,
     ) -> Band:
+        """`order` and `lead` are those of `in_time_order`."""
         lower, upper = (frames.numbers(table.frame, name, allow_infinite=True) for name in columns)
         known = ~(np.isnan(table.y) | np.isnan(lower) | np.isnan(upper))
         has_lower, has_upper = known & np.isfinite(lower), known & np.isfinite(upper)
@@ -105,8 +112,27 @@ class Band:
             only_one = has_lower.any() != has_upper.any()
             side = ("lower" if has_lower.any() else "upper") if only_one else "both"
         scored = {"both": has_lower & has_upper, "lower": has_lower, "upper": has_upper}[side]
+        scored = scored & ~_open_at_limits(table, order, lead, lower, upper)
         missed = (table.y < lower) | (table.y > upper)
         return cls(level, side, table.y, lower, upper, known, scored, missed)
+
+
+def _open_at_limits(table: Table, order: Ints, lead: Ints, lower: Floats, upper: Floats) -> Mask:
+    """Find the warm-up of a model with `bounds`: at each lead of a series, the first intervals, for
+    as long as they span all the others. A table that has no other interval shows none."""
+    given = ~(np.isnan(lower) | np.isnan(upper))
+    least, most = lower.min(where=given, initial=np.inf), upper.max(where=given, initial=-np.inf)
+    spans_all = (lower == least) & (upper == most)
+    is_limited = np.isfinite([least, most]).any()
+    if not is_limited or not 1 < np.count_nonzero(spans_all) < np.count_nonzero(given):
+        return np.zeros_like(given)
+    rows = order[given[order]]
+    stream = table.codes[rows].astype(np.int64) * (lead.max() + 1) + lead[rows]
+    rows, stream = rows[by_stream := np.argsort(stream, kind="stable")], stream[by_stream]
+    others_before = np.cumsum(np.append(0, ~spans_all[rows]))
+    is_open = np.zeros_like(given)
+    is_open[rows] = others_before[1:] == others_before[np.searchsorted(stream, stream)]
+    return is_open
 
 
 def in_time_order(table: Table) -> tuple[Ints, Ints]:

@@ -96,7 +96,9 @@ class Player:
         known = _count_through_last(~np.isnan(rows.y))
         if not known and self.series.models[0].time:
             return 0
-        return min(count, known + self.series.plan.leads[0])
+        reach = self.series.plan.leads[0]
+        # The rows before the first tick are issued together with it.
+        return min(count, known + reach) if count >= reach or len(self.series.timeline) else 0
 
     def _merge(self, old: Rows, new: Rows) -> tuple[Rows, Ints, int]:
         """Return all rows, where the new ones are among them, and how many are already issued."""

@@ -46,18 +46,57 @@ struct ReadoutLabels {
     scale.add_numbered("x x.size", shape.covariates);
     if (pooled) scale.add("log_lead");
 
-    zero.add("intercept zero_share last_is_zero actual.last forecast")
-        .add_numbered("phase.zero_share phase.last_is_zero", cycles)
+    edge.add("intercept share last_is_on_edge actual.last forecast")
+        .add_numbered("phase.share phase.last_is_on_edge", cycles)
         .add_numbered("x", shape.covariates);
   }
 
   Labels bias;
   Labels scale;
-  Labels zero;
+  Labels edge;  // zero was the only one
 };
 
-Fields correction_fields(Type type) {
-  return {{"similarity", type}, {"skew", type}, {"steady_scale", type}, {"steady_bias", type}};
+// A blend's input was four moves for each bound, a share of the misses and a margin.
+constexpr std::size_t miss_share_at = 8 * sizeof(float);
+constexpr std::size_t blend_input_size = 10 * sizeof(float);
+
+Fields correction_fields() { return {"similarity", "skew", "steady_scale", "steady_bias"}; }
+
+// Actuals that rested on zero have an established floor there.
+void convert_actuals(Converter& converter) {
+  converter.out.group("actuals", [&] {
+    for (const Field& field : Fields{{"count", count_fields()},
+                                     {"repeats", repeats_fields()},
+                                     {"swing", guarded_scale_fields()},
+                                     "last",
+                                     "before_last",
+                                     "recent",
+                                     "level",
+                                     "size"}) {
+      converter.copy(field);
+    }
+    const auto zero_share = converter.in.number<double>();
+    const auto negative_share = converter.in.number<double>();
+    converter.out.group("edges", [&] {
+      converter.out.group("floor", [&] {
+        converter.out.number("share", zero_share);
+        converter.out.number("visits", zero_share > 0.02 && negative_share < 0.002 ? 10.0 : 0.0);
+      });
+    });
+  });
+}
+
+// The model had no rival. It starts with a t statistic of 3, while the plain window fills.
+void write_evidence(Converter& converter) {
+  const std::size_t cells = converter.shape.learner_leads.size() * converter.shape.levels;
+  converter.out.group("fallback", [&] {
+    converter.out.group("evidence", [&] {
+      for (const auto& [name, value] :
+           {std::pair("count", 300.0), {"sum", 0.9}, {"variance", 0.09}}) {
+        converter.out.numbers<double>(name, std::vector(cells, value));
+      }
+    });
+  });
 }
 
 void convert_keys(Converter& converter, std::size_t capacity, std::size_t size) {
@@ -84,8 +123,8 @@ void convert_calibrator(Converter& converter, std::size_t window) {
     converter.out.group("neighbours",
                         [&] { convert_keys(converter, has_keys ? window : 0, used.size()); });
   });
-  converter.copy({"blends", Fields{{"shares", correction_fields(Type::f64)},
-                                   {"mean_squares", correction_fields(Type::f64)},
+  converter.copy({"blends", Fields{{"shares", correction_fields()},
+                                   {"mean_squares", correction_fields()},
                                    {"count", count_fields()}}},
                  learners * shape.levels);
 }
@@ -99,7 +138,7 @@ void convert_profile(Converter& converter, std::size_t period) {
                                      "highest",
                                      "lowest",
                                      "size",
-                                     {"zero_share", Type::f32},
+                                     {"edge_share", Type::f32},
                                      {"count", Type::u16},
                                      {"size_count", Type::u16}});
   const Block phases = converter.take(period, phase.size);
@@ -148,17 +187,16 @@ void convert_learner(Converter& converter, const std::vector<int>& cycles,
     converter.copy("agreed");
   });
   converter.out.group("scale_readout", [&] { converter.ridge(labels.scale.size, 2); });
-  converter.out.group("zero_readout", [&] { converter.ridge(labels.zero.size, 1); });
+  converter.out.group("edge_readout", [&] { converter.ridge(labels.edge.size, 1); });
 }
 
-void convert_pending(Converter& converter, const ReadoutLabels& labels, const Field& blend_input,
-                     const Block& blend_inputs) {
+void convert_pending(Converter& converter, const ReadoutLabels& labels, const Block& blend_inputs) {
   const Shape& shape = converter.shape;
   const Field prediction("predictions", Fields{"bias",
                                                "scale",
                                                "log_scale",
                                                "skew",
-                                               "zero_chance",
+                                               "edge_chance",
                                                {"key", Type::u8, 16},
                                                "offset",
                                                "base",
@@ -172,7 +210,7 @@ void convert_pending(Converter& converter, const ReadoutLabels& labels, const Fi
                                                {"calibrated", Type::u32}});
   const Block predictions = converter.take(shape.slots, prediction.size);
   const Block features = converter.take(
-      shape.slots, (labels.bias.size + labels.scale.size + labels.zero.size) * sizeof(float));
+      shape.slots, (labels.bias.size + labels.scale.size + labels.edge.size) * sizeof(float));
   const auto offset_of = [&](std::string_view name) {
     std::size_t offset = 0;
     for (auto member = prediction.members.begin(); member->name != name; ++member) {
@@ -199,12 +237,18 @@ void convert_pending(Converter& converter, const ReadoutLabels& labels, const Fi
   };
   write_features("pending_bias", labels.bias, "training_weight");
   write_features("pending_scale", labels.scale, "training_weight");
-  write_features("pending_zero", labels.zero, "zero_chance");
+  write_features("pending_edge", labels.edge, "edge_chance");
   converter.out.group("pending_blends", [&] {
     const Rows slots = converter.choose_slots([&](const PendingForecast& forecast) {
       return predictions.at<std::uint32_t>(forecast.slot, offset_of("calibrated")) != 0;
     });
-    converter.write(blend_input, blend_inputs, slots, shape.levels);
+    // The rest of an input is of no use without the modelled bounds, which were not kept.
+    std::vector<float> shares;
+    for (std::size_t i = 0; i < slots.size() * shape.levels; ++i) {
+      const std::size_t offset = i % shape.levels * blend_input_size + miss_share_at;
+      shares.push_back(blend_inputs.at<float>(slots[i / shape.levels], offset));
+    }
+    converter.out.group("inputs", [&] { converter.out.numbers<float>("miss_share", shares); });
   });
 }
 
@@ -216,30 +260,18 @@ void convert(Converter& converter, const Options& options, const AutoResCP& meth
   const ReadoutLabels labels(shape, cycles.size(), method.units);
   converter.out.text("bias_features", labels.bias.text);
   converter.out.text("scale_features", labels.scale.text);
-  converter.out.text("zero_features", labels.zero.text);
+  converter.out.text("edge_features", labels.edge.text);
 
   converter.reservoir(method.units);
   converter.copy({"phases_name_days", Type::u8});
-  converter.copy({"actuals", Fields{{"count", count_fields()},
-                                    {"repeats", repeats_fields()},
-                                    {"swing", guarded_scale_fields()},
-                                    "last",
-                                    "before_last",
-                                    "recent",
-                                    "level",
-                                    "size",
-                                    "zero_share",
-                                    "negative_share"}});
+  convert_actuals(converter);
   convert_calibrator(converter, method.window);
-  const Field blend_input("inputs", Fields{{"lower", correction_fields(Type::f32)},
-                                           {"upper", correction_fields(Type::f32)},
-                                           {"miss_share", Type::f32},
-                                           {"volatile_margin", Type::f32}});
-  const Block blend_inputs = converter.take(shape.slots, shape.levels * blend_input.size);
+  write_evidence(converter);
+  const Block blend_inputs = converter.take(shape.slots, shape.levels * blend_input_size);
   converter.list("learners", shape.learner_leads.size(),
                  [&](std::size_t) { convert_learner(converter, cycles, labels); });
   converter.standardisers(shape.covariates);
-  convert_pending(converter, labels, blend_input, blend_inputs);
+  convert_pending(converter, labels, blend_inputs);
   converter.copy({"recent_forecasts", Fields{{"step", Type::i64}, "forecast", "roughness"}},
                  2 * shape.horizons.size());
 }

@@ -87,9 +87,12 @@ void Converter::clock() {
   out.number("newest_step", times.at<std::int64_t>(3));
   copy("newest_actual");
 
-  const Field forecast("forecasts", Fields{{"phase", Type::i64}, {"warm", Type::i64}, "forecast"});
+  // A slot is a step, a phase, whether every level was warm, and a forecast.
+  constexpr std::size_t phase_at = 8;
+  constexpr std::size_t warm_at = 16;
+  constexpr std::size_t forecast_at = 24;
   const Field interval("intervals", Fields{"lower", "upper"});
-  const Block slots = take(shape.slots, sizeof(std::int64_t) + forecast.size);
+  const Block slots = take(shape.slots, forecast_at + sizeof(double));
   const Block intervals = take(shape.slots, shape.levels * interval.size);
   const Block covariates = take(shape.slots, shape.covariates * sizeof(double));
   const Block known = take(shape.max_delay, 1);
@@ -102,6 +105,7 @@ void Converter::clock() {
 
   std::vector<std::int32_t> leads;
   std::vector<std::int64_t> steps;
+  std::vector<double> warm_levels;
   std::vector<std::uint32_t> used;
   for (const Shape::Horizon& horizon : shape.horizons) {
     for (std::size_t slot = horizon.first_slot; slot < horizon.first_slot + horizon.slots; ++slot) {
@@ -111,7 +115,8 @@ void Converter::clock() {
       leads.push_back(horizon.lead);
       steps.push_back(step);
       used.push_back(static_cast<std::uint32_t>(slot));
-      const bool warm = slots.at<std::int64_t>(slot, 2 * sizeof(std::int64_t)) != 0;
+      const bool warm = slots.at<std::int64_t>(slot, warm_at) != 0;
+      warm_levels.push_back(warm ? 1 : 0);
       pending.push_back({slot, step - horizon.lead + 1, warm});
     }
   }
@@ -119,7 +124,11 @@ void Converter::clock() {
     const Rows rows(std::move(used));
     out.numbers<std::int32_t>("lead", leads);
     out.numbers<std::int64_t>("step", steps);
-    write(forecast, slots, rows, 1, sizeof(std::int64_t));
+    out.group("forecasts", [&] {
+      write({"phase", Type::i64}, slots, rows, 1, phase_at);
+      out.numbers<double>("warm_level", warm_levels);
+      write("forecast", slots, rows, 1, forecast_at);
+    });
     write(interval, intervals, rows, shape.levels);
     write("covariates", covariates, rows, shape.covariates);
   });

@@ -1,5 +1,6 @@
 // AutoResCP: ResCP's similarity weights, on errors whose bias and scale have been taken out.
-// The learners predict those two, and the calibrator turns what is left into intervals.
+// The learners predict those two, the calibrator turns what is left into intervals, and the
+// fallback keeps those from doing worse than plain quantiles.
 // docs/autorescp.md has the equations in order.
 #include <algorithm>
 #include <cmath>
@@ -7,6 +8,7 @@
 
 #include "engine/method.hpp"
 #include "methods/auto_rescp/calibrator.hpp"
+#include "methods/auto_rescp/fallback.hpp"
 #include "methods/auto_rescp/learner.hpp"
 #include "parts/ranks.hpp"
 #include "parts/reservoir.hpp"
@@ -16,13 +18,9 @@ namespace rescp {
 namespace auto_rescp {
 namespace {
 
-std::int64_t errors_needed(const Layout& layout) {
-  return errors_to_resolve(layout.highest_quantile());
-}
-
 AutoResCP checked(const Layout& layout, const AutoResCP& options) {
   require_between("units", options.units, 1, limits::readout_units);
-  layout.require_window(options.window, errors_needed(layout));
+  layout.require_window(options.window, errors_to_resolve(layout.quantile(layout.highest_level())));
   return options;
 }
 
@@ -40,6 +38,7 @@ class StandardisedQuantile final : public Method {
                     .seed = options.seed}),
         series_(layout, options.units),
         calibrator_(layout, options),
+        fallback_(layout, options),
         standardisers_(layout.covariates()),
         predictions_(layout.slots),
         kept_features_(layout.slots * series_.kept_features()),
@@ -55,6 +54,7 @@ class StandardisedQuantile final : public Method {
     archive("actuals", series_.actuals);
     archive.scratch(series_.covariates);
     calibrator_.describe(archive);
+    archive("fallback", fallback_);
     archive.list("learners", learners_.size(),
                  [&](std::size_t i) { learners_[i].describe(archive, features); });
     archive("standardisers", standardisers_);
@@ -63,7 +63,9 @@ class StandardisedQuantile final : public Method {
     if (archive.allocating()) series_.reservoir = {reservoir_.state(), reservoir_.units()};
   }
 
-  [[nodiscard]] std::int64_t warmup() const override { return errors_needed(layout_); }
+  [[nodiscard]] std::int64_t warmup(double level) const override {
+    return errors_to_resolve(layout_.quantile(level));
+  }
 
   void predict(std::span<const Target> targets) override {
     std::size_t horizon = 0;
@@ -71,22 +73,12 @@ class StandardisedQuantile final : public Method {
       if (const Target* next = look_ahead(targets, target)) {
         learners_[next->learner].prepare_to_predict(*next);
         calibrator_.prepare_to_predict(*next);
+        fallback_.prepare_to_mix(*next);
       }
       while (layout_.horizons[horizon].lead != target.lead) ++horizon;
       const ForecastPath path = find_path(horizon, target);
       recent_forecasts_.add(horizon, target.step, target.forecast, path);
-
-      const Learner& learner = learners_[target.learner];
-      Prediction& prediction = predictions_[target.slot];
-      if (const auto error = learner.certain_error(target.forecast)) {
-        prediction = {};
-        std::fill_n(target.intervals, layout_.levels(), Interval{*error, *error});
-        continue;
-      }
-      prediction = predict_error(target, path, kept(target));
-      if (target.warm) {
-        calibrator_.predict(target, prediction, learner.errors().mean.slow, learner.overlap());
-      }
+      issue(target, path);
     }
   }
 
@@ -102,13 +94,9 @@ class StandardisedQuantile final : public Method {
       if (const Target* next = look_ahead(targets, target)) {
         learners_[next->learner].prepare_to_learn(*next, predictions_[next->slot], kept(*next));
         calibrator_.prepare_to_learn(*next, learners_[next->learner].overlap());
+        fallback_.prepare_to_learn(*next, learners_[next->learner].overlap());
       }
-      Learner& learner = learners_[target.learner];
-      const Prediction& prediction = predictions_[target.slot];
-      if (prediction.calibrated != 0)
-        calibrator_.steer(actual, target, prediction, learner.overlap());
-      const auto score = learner.learn(actual, target, prediction, kept(target));
-      if (score) calibrator_.remember(target, prediction.key, *score, learner.overlap());
+      learn_from(actual, target);
     }
     if (targets.empty()) return;
     const Target& freshest = targets.front();
@@ -125,8 +113,10 @@ class StandardisedQuantile final : public Method {
     Target target = latest;
     if (std::isnan(target.forecast)) target.forecast = series_.actuals.last;
     Prediction prediction;
-    if (const auto error = learners_[target.learner].certain_error(target.forecast)) {
-      prediction.bias = *error;
+    const Learner& learner = learners_[target.learner];
+    const auto stuck = learner.stuck_error(target.forecast, 0);
+    if (stuck || !(learner.errors().base_scale() > 0)) {
+      prediction.bias = stuck.value_or(learner.errors().repeats.value);
     } else {
       const std::size_t horizon = layout_.find(target.lead) - layout_.horizons.data();
       prediction = predict_error(target, find_path(horizon, target), nullptr);
@@ -139,6 +129,47 @@ class StandardisedQuantile final : public Method {
   }
 
  private:
+  void issue(const Target& target, ForecastPath path) {
+    const Learner& learner = learners_[target.learner];
+    Prediction& prediction = predictions_[target.slot];
+    if (!(learner.errors().base_scale() > 0)) {  // no error has had a size yet
+      prediction = {};
+      const double error = learner.errors().repeats.value;
+      std::fill_n(target.intervals, layout_.levels(), Interval{error, error});
+      return;
+    }
+    prediction = predict_error(target, path, kept(target));
+    const double dependence = fallback_.dependence(target.learner, learner.overlap());
+    calibrator_.predict(target, prediction, learner, dependence);
+    fallback_.mix(target, prediction, learner.overlap(), dependence, series_.actuals.edges,
+                  calibrator_.steering());
+    const auto stale = FaultGuard::stale_error(series_.actuals, target);
+    for (std::size_t level = 0; level < layout_.levels(); ++level) {
+      Interval& errors = target.intervals[level];
+      if (stale) errors = {std::min(errors.lower, *stale), std::max(errors.upper, *stale)};
+      if (const auto stuck = learner.stuck_error(target.forecast, layout_.options.levels[level])) {
+        errors = {*stuck, *stuck};
+      }
+    }
+  }
+
+  void learn_from(const Actual& actual, const Target& target) {
+    Learner& learner = learners_[target.learner];
+    const Overlap& overlap = learner.overlap();
+    const Prediction& prediction = predictions_[target.slot];
+    if (prediction.calibrated != 0 && !learner.is_paused(actual.value)) {
+      calibrator_.steer(actual, target, prediction, overlap,
+                        fallback_.dependence(target.learner, overlap));
+      fallback_.judge(actual, target);
+    }
+    if (const auto score = learner.learn(actual, target, prediction, kept(target))) {
+      calibrator_.remember(target, prediction.key, *score, overlap);
+    }
+    if (!FaultGuard::is_passing_fault(series_.actuals, actual)) {
+      fallback_.remember(target, prediction, actual.value - target.forecast, overlap);
+    }
+  }
+
   void describe_pending(Archive& archive, std::span<const Target> pending,
                         const Features::ByReadout<FeatureMatch>& features) {
     // A group with rows for the forecasts whose prediction `has_values`.
@@ -155,8 +186,8 @@ class StandardisedQuantile final : public Method {
       };
     };
     const auto trains = [](const Prediction& one) { return one.training_weight > 0; };
-    const auto trains_zeros = [&](const Prediction& one) {
-      return trains(one) && one.zero_chance > 0;
+    const auto trains_edge = [&](const Prediction& one) {
+      return trains(one) && one.edge_chance > 0;
     };
     const auto& counts = series_.features.counts;
 
@@ -166,11 +197,14 @@ class StandardisedQuantile final : public Method {
     archive.scratch(kept_features_);
     describe_some("pending_bias", trains, features_at(features.bias, 0));
     describe_some("pending_scale", trains, features_at(features.scale, counts.bias));
-    describe_some("pending_zero", trains_zeros,
-                  features_at(features.zero, counts.bias + counts.scale));
+    describe_some("pending_edge", trains_edge,
+                  features_at(features.edge, counts.bias + counts.scale));
     describe_some(
         "pending_blends", [](const Prediction& one) { return one.calibrated != 0; },
-        [&](const Rows& slots) { calibrator_.describe_pending(archive, slots); });
+        [&](const Rows& slots) {
+          calibrator_.describe_pending(archive, slots);
+          fallback_.describe_pending(archive, slots);
+        });
   }
 
   // Returns the next target, if any, and prefetches what says where the one after keeps its data.
@@ -219,6 +253,7 @@ class StandardisedQuantile final : public Method {
   Reservoir reservoir_;
   Series series_;
   Calibrator calibrator_;
+  Fallback fallback_;
   std::vector<Learner> learners_;
   Buffer<Standardiser> standardisers_;  // [covariate]
   Buffer<Prediction> predictions_;      // [slot]

@@ -14,6 +14,7 @@ namespace rescp::auto_rescp {
 struct Correction {
   const char* name;
   double first_share;
+  double rare_share;  // the first share at a rarity of 1
   double least_share;
   double most_share;
   double learning_rate;
@@ -21,17 +22,24 @@ struct Correction {
 
 inline constexpr std::array corrections{
     // To the quantile under similarity weights.
-    Correction{"similarity", tuning::similarity_first_share, tuning::similarity_least_share,
-               tuning::similarity_most_share, tuning::similarity_learning_rate},
+    Correction{"similarity", tuning::similarity_first_share, tuning::similarity_rare_share,
+               tuning::similarity_least_share, tuning::similarity_most_share,
+               tuning::similarity_learning_rate},
     // By the predicted skew.
-    Correction{"skew", tuning::skew_first_share, tuning::skew_least_share, tuning::skew_most_share,
-               tuning::skew_learning_rate},
+    Correction{"skew", tuning::skew_first_share, tuning::skew_rare_share, tuning::skew_least_share,
+               tuning::skew_most_share, tuning::skew_learning_rate},
     // Back towards the base scale.
-    Correction{"steady_scale", tuning::steady_scale_first_share, tuning::steady_scale_least_share,
-               tuning::steady_scale_most_share, tuning::steady_scale_learning_rate},
+    Correction{"steady_scale", tuning::steady_scale_first_share, tuning::steady_scale_rare_share,
+               tuning::steady_scale_least_share, tuning::steady_scale_most_share,
+               tuning::steady_scale_learning_rate},
     // Back towards the long-run mean error.
-    Correction{"steady_bias", tuning::steady_bias_first_share, tuning::steady_bias_least_share,
-               tuning::steady_bias_most_share, tuning::steady_bias_learning_rate}};
+    Correction{"steady_bias", tuning::steady_bias_first_share, tuning::steady_bias_rare_share,
+               tuning::steady_bias_least_share, tuning::steady_bias_most_share,
+               tuning::steady_bias_learning_rate},
+    // Towards a running mean of the predicted scales.
+    Correction{"smooth_scale", tuning::smooth_scale_first_share, tuning::smooth_scale_rare_share,
+               tuning::smooth_scale_least_share, tuning::smooth_scale_most_share,
+               tuning::smooth_scale_learning_rate}};
 
 template <class T>
 struct ByCorrection : std::array<T, corrections.size()> {
@@ -47,8 +55,12 @@ using Moves = ByCorrection<float>;
 //   share <- share - rate gradient / sqrt(mean gradient^2)
 class Blend {
  public:
-  Blend() {
-    for (std::size_t i = 0; i < corrections.size(); ++i) shares_[i] = corrections[i].first_share;
+  Blend() = default;
+  // Misses teach a high level slowly, so it starts from what is steadier.
+  explicit Blend(double rarity) {
+    for (std::size_t i = 0; i < corrections.size(); ++i)
+      shares_[i] = corrections[i].first_share +
+                   rarity * (corrections[i].rare_share - corrections[i].first_share);
   }
 
   [[nodiscard]] double apply(const Moves& moves) const {

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "parts/prefetch.hpp"
+#include "parts/ranks.hpp"
 
 namespace rescp::auto_rescp {
 namespace {
@@ -21,35 +22,18 @@ double gaussian_bound(double chance) {
   return least;
 }
 
-// The bounds that cut off these shares of a new score, between the conformal ranks.
-Interval plain_quantiles(std::span<const float> sorted, double lower, double upper) {
-  const auto last = static_cast<std::int64_t>(sorted.size()) - 1;
-  const auto quantile = [&](double share) {
-    const auto top = static_cast<double>(last);
-    const double rank = std::min(top, std::max(0.0, share * (top + 2) - 1));
-    const auto below = static_cast<std::int64_t>(rank);
-    const double low = sorted[below];
-    return low + (rank - static_cast<double>(below)) * (sorted[std::min(below + 1, last)] - low);
-  };
-  return {quantile(lower), quantile(1 - upper)};
-}
-
 }  // namespace
 
 Calibrator::Calibrator(const Layout& layout, const AutoResCP& options)
     : layout_(layout),
-      largest_score_(std::max(tuning::score_limit_per_level / (1 - layout.highest_level()),
-                              tuning::least_score_limit)),
-      wanted_size_(std::max(tuning::neighbours_in_tail / (1 - layout.highest_level()),
-                            tuning::least_neighbours)),
       control_(layout, options.gamma, tuning::long_lead_least_log_width),
       blends_(layout.learners() * layout.levels()),
       blend_inputs_(layout.slots * layout.levels()),
       weights_(options.window),
       tails_(options.window) {
   for (const double level : layout.options.levels) {
-    const double tail = (1 - level) / (layout.options.side == Side::both ? 2 : 1);
-    levels_.push_back({tail, gaussian_bound(tail)});
+    const double tail = layout.tail(level);
+    levels_.push_back({tail, gaussian_bound(tail), std::max(1 - tail / tuning::usual_tail, 0.0)});
   }
   for (std::size_t i = 0; i < layout.learners(); ++i) {
     windows_.emplace_back(options.window, weighs(i));
@@ -60,6 +44,9 @@ void Calibrator::describe(Archive& archive) {
   control_.describe(archive);
   archive("windows", windows_);
   archive("blends", blends_);
+  for (std::size_t i = 0; archive.allocating() && i < blends_.size(); ++i) {
+    blends_[i] = Blend(levels_[i % levels_.size()].rarity);
+  }
   archive.scratch(weights_);
   tails_.describe(archive);
 }
@@ -72,11 +59,7 @@ void Calibrator::prepare_to_predict(const Target& target) const {
   prefetch(&blends_[target.learner * levels_.size()], levels_.size());
   prefetch(&blend_inputs_[target.slot * levels_.size()], levels_.size());
   const std::span<const float> scores = windows_[target.learner].scores.sorted();
-  for (const Level& level : levels_) {
-    const auto rank = static_cast<std::size_t>(level.tail * static_cast<double>(scores.size()));
-    prefetch(scores.data() + rank);
-    prefetch(scores.data() + scores.size() - rank);
-  }
+  for (const Level& level : levels_) prefetch_tails(scores, level.tail);
 }
 
 void Calibrator::prepare_to_learn(const Target& target, const Overlap& overlap) const {
@@ -88,22 +71,24 @@ void Calibrator::prepare_to_learn(const Target& target, const Overlap& overlap) 
   prefetch(&window.steps[window.scores.ring().next()]);
 }
 
-// Of errors that overlap, a sample tells as much and lets the window reach further back.
 bool Calibrator::admits(const Target& target, const Overlap& overlap) const {
-  const Window& window = windows_[target.learner];
-  return static_cast<double>(window.scores.size()) <
-             tuning::admit_all_below * static_cast<double>(window.steps.size()) ||
-         subsampling_draw(target) < overlap.rate_factor;
+  return overlap.admits(target, windows_[target.learner].scores.ring(), tuning::admit_all_below);
 }
 
-Calibrator::Cuts Calibrator::cuts(std::size_t level, double zero_chance) const {
-  const double tail = levels_[level].tail;
-  if (zero_chance == 0) return {tail, tail, false, false};
-  const double rest = 1 - zero_chance;
-  const double upper = std::min(tail / rest, tuning::most_upper_cut);
-  const bool lower_is_zero = zero_chance > tail;
-  return {lower_is_zero ? std::min(tail, 1 - upper) : (tail - zero_chance) / rest, upper,
-          lower_is_zero, tail >= rest};
+// Ties lie inside the interval, so the scores make all its misses. An edge with the chance p takes
+// that much of its own side's tail, and the scores have the rest of the mass, 1 - p.
+Calibrator::Cuts Calibrator::cuts(std::size_t level, const Prediction& prediction) const {
+  double tail = levels_[level].tail;
+  if (prediction.tie_chance > 0 && tail < tuning::most_tie_cut) {
+    tail = std::min(tail / (1 - prediction.tie_chance), tuning::most_tie_cut);
+  }
+  const double chance = prediction.edge_chance;
+  if (chance == 0) return {tail, tail, false, false};
+  const double rest = 1 - chance;
+  const double far = std::min(tail / rest, tuning::most_edge_cut);
+  const double near = chance > tail ? std::min(tail, 1 - far) : (tail - chance) / rest;
+  const bool is_floor = prediction.edge_outwards < 0;
+  return {is_floor ? near : far, is_floor ? far : near, chance > tail, tail >= rest};
 }
 
 // Walks the tails under similarity weights, and returns their sum.
@@ -118,7 +103,7 @@ double Calibrator::weigh(const Target& target, Prediction& prediction) {
   double lower = 0;
   double upper = 0;
   for (std::size_t level = 0; level < levels_.size(); ++level) {
-    const Cuts cut = cuts(level, prediction.zero_chance);
+    const Cuts cut = cuts(level, prediction);
     lower = std::max(lower, cut.lower);
     upper = std::max(upper, cut.upper);
   }
@@ -128,8 +113,9 @@ double Calibrator::weigh(const Target& target, Prediction& prediction) {
   return total;
 }
 
-void Calibrator::predict(const Target& target, Prediction& prediction, double steady_bias,
-                         const Overlap& overlap) {
+void Calibrator::predict(const Target& target, Prediction& prediction, const Learner& learner,
+                         double dependence) {
+  const Overlap& overlap = learner.overlap();
   const Side side = layout_.options.side;
   const std::span<const float> scores = windows_[target.learner].scores.sorted();
   const bool weighted = prediction.has_readouts != 0 && weighs(target.learner) && !scores.empty();
@@ -138,96 +124,115 @@ void Calibrator::predict(const Target& target, Prediction& prediction, double st
 
   // A few observations say little about a tail, so a Gaussian stands in for the rest. It is
   // widened by 1 + 1 / (n + 1), because its scale is estimated from those few too.
-  const double observations = scores.empty() ? 0 : overlap.observations;
+  const double observations =
+      scores.empty() ? 0 : overlap.observations * overlap.errors_per_observation / dependence;
   const double window_share = observations / (observations + tuning::gaussian_observations /
                                                                  std::sqrt(overlap.rate_factor));
   const double prior_inflation = 1 + 1 / (observations + 1);
   const double centre = prediction.offset + prediction.bias;
-  const double scale = prediction.scale * prediction.inflation;
   const double per_scale = 1 / prediction.scale;
   const double scale_gap = clip(prediction.base * per_scale - 1, tuning::scale_gap_limit);
   const double bias_gap =
       prediction.has_readouts != 0
-          ? clip((steady_bias - prediction.bias) * per_scale, tuning::bias_gap_limit)
+          ? clip((learner.errors().mean.slow - prediction.bias) * per_scale, tuning::bias_gap_limit)
           : 0;
+  const double smoothing = learner.errors().smoothing(prediction.scale);
   // No filter sees a volatile spell begin, so the rest of the spell makes up for those misses.
   const double margin =
       tuning::volatile_margin *
       std::max(clip(prediction.scale / prediction.base - tuning::volatile_from, 1), 0.0);
 
   for (std::size_t level = 0; level < levels_.size(); ++level) {
-    const Cuts cut = cuts(level, prediction.zero_chance);
-    const Interval plain =
-        scores.empty() ? Interval{0, 0} : plain_quantiles(scores, cut.lower, cut.upper);
+    const Cuts cut = cuts(level, prediction);
+    const Interval even = scores.empty() ? Interval{0, 0}
+                                         : Interval{interpolated_quantile(scores, cut.lower),
+                                                    interpolated_quantile(scores, 1 - cut.upper)};
     const Interval similar = weighted ? Interval{tails_.lower(scores, cut.lower * total),
                                                  tails_.upper(scores, cut.upper * total)}
-                                      : plain;
+                                      : even;
     // One bound alone may lie near the median, and must still be able to move.
     const auto reach = [&](double lower, double upper) {
       return std::max((upper - lower) / 2, side == Side::both ? 0.0 : 1.0);
     };
-    const double shift = prediction.skew * reach(plain.lower, plain.upper);
+    const double half_width = reach(even.lower, even.upper);
     const auto moves = [&](double own, double weighted_bound) {
-      return Moves{{static_cast<float>(weighted_bound - own), static_cast<float>(shift),
-                    static_cast<float>(own * scale_gap), static_cast<float>(bias_gap)}};
+      const double to_similar =
+          clip(weighted_bound - own, tuning::similarity_move_limit * half_width);
+      return Moves{{static_cast<float>(to_similar),
+                    static_cast<float>(prediction.skew * half_width),
+                    static_cast<float>(own * scale_gap), static_cast<float>(bias_gap),
+                    static_cast<float>(own * smoothing)}};
     };
     BlendInput& input = blend_inputs_[target.slot * levels_.size() + level];
-    input = {moves(plain.lower, similar.lower), moves(plain.upper, similar.upper), 1, 0};
+    input = {moves(even.lower, similar.lower), moves(even.upper, similar.upper), 1, {}};
 
     const Blend& blend = blends_[target.learner * levels_.size() + level];
     const double prior = (1 - window_share) * prior_inflation * levels_[level].gaussian;
-    double lower = window_share * (plain.lower + blend.apply(input.lower)) - prior;
-    double upper = window_share * (plain.upper + blend.apply(input.upper)) + prior;
-    const double widening =
-        (control_.factor(target.learner, level) - 1 + margin) * reach(lower, upper);
-    input.volatile_margin = static_cast<float>(margin * reach(lower, upper));
-    lower = centre + scale * (lower - widening);
-    upper = centre + scale * (upper + widening);
+    double lower = window_share * (even.lower + blend.apply(input.lower)) - prior;
+    double upper = window_share * (even.upper + blend.apply(input.upper)) + prior;
+    // A rare level is far out already, and both allowances for volatility would overshoot there.
+    const double commonness = 1 - levels_[level].rarity;
+    const double scale = prediction.scale * (1 + commonness * (prediction.inflation - 1));
+    const double steered = (control_.factor(target.learner, level) - 1) * reach(lower, upper);
+    const double extra = scale * commonness * margin * reach(lower, upper);
+    input.errors = {centre + scale * (lower - steered) + prediction.doubt.lower,
+                    centre + scale * (upper + steered) + prediction.doubt.upper};
+    target.intervals[level] = {input.errors.lower - extra, input.errors.upper + extra};
+    if (prediction.edge_chance > 0)
+      pin_to_edge(target, prediction, cut, target.intervals[level], input);
+  }
+}
 
-    if (prediction.zero_chance > 0) {
-      const double zero = -target.forecast;
-      const bool upper_is_zero = cut.upper_is_zero || upper <= zero;
-      const bool lower_is_zero = cut.lower_is_zero || lower <= zero;
-      if (lower_is_zero) {
-        lower = zero;
-        input.lower = {};
-        input.miss_share = side == Side::both ? 0.5F : (side == Side::upper ? 1.0F : 0.0F);
-      }
-      if (upper_is_zero) {
-        upper = zero;
-        input.upper = {};
-        if (side != Side::lower) input.miss_share = 0;
-      }
-    }
-    target.intervals[level] = {lower, upper};
+// A bound on an edge cannot be missed, so the interval should make fewer of its level's misses.
+void Calibrator::pin_to_edge(const Target& target, const Prediction& prediction, const Cuts& cut,
+                             Interval& errors, BlendInput& input) const {
+  const double edge = prediction.edge - target.forecast;
+  const double outwards = prediction.edge_outwards;
+  const bool is_floor = outwards < 0;
+  const Side side = layout_.options.side;
+  const Side far_side = is_floor ? Side::upper : Side::lower;
+  double& near = is_floor ? errors.lower : errors.upper;
+  double& far = is_floor ? errors.upper : errors.lower;
+  if (cut.near_is_edge || outwards * (near - edge) >= 0) {
+    near = edge;
+    (is_floor ? input.lower : input.upper) = {};
+    input.miss_share = side == Side::both ? 0.5F : (side == far_side ? 1.0F : 0.0F);
+  }
+  if (cut.far_is_edge || outwards * (far - edge) >= 0) {
+    far = edge;
+    (is_floor ? input.upper : input.lower) = {};
+    if (side == Side::both || side == far_side) input.miss_share = 0;
   }
 }
 
 void Calibrator::steer(const Actual& actual, const Target& target, const Prediction& prediction,
-                       const Overlap& overlap) {
-  const Options& options = layout_.options;
+                       const Overlap& overlap, double dependence) {
+  const double error = actual.reachable - target.forecast;
   const double weight = prediction.scale / prediction.base;
+  // A young model is further off, and errors that prove independent can be followed faster.
+  const double gain =
+      1 + tuning::young_steering * overlap.errors_per_observation /
+              (dependence * (overlap.count.value() + tuning::young_steering_errors));
   for (std::size_t level = 0; level < levels_.size(); ++level) {
     const BlendInput& input = blend_inputs_[target.slot * levels_.size() + level];
     // Nights that are surely zero must not pay for days that miss.
-    if (input.miss_share == 0) continue;
-    control_.learn(actual, target, level, input.miss_share);
+    if (input.miss_share == 0 || !target.is_warm(layout_.options.levels[level])) continue;
+    control_.learn(actual, target, level, input.miss_share, gain);
 
-    const Interval interval = target.intervals[level];
+    // The slopes of the pinball loss as each bound rises. A bound at a limit has none.
+    const Interval returned = target.intervals[level];
     const double tail = levels_[level].tail;
-    // The blend would learn to cancel a margin that it could see.
-    const double margin = input.volatile_margin * prediction.scale * prediction.inflation;
-    // The slopes of the pinball loss as each bound rises.
-    const double below = (actual.reachable < interval.lower + margin ? 1 : 0) - tail;
-    const double above = tail - (actual.reachable > interval.upper - margin ? 1 : 0);
+    const double below = (error < input.errors.lower ? 1 : 0) - tail;
+    const double above = tail - (error > input.errors.upper ? 1 : 0);
+    const double slowing = 1 + (tuning::rare_learning_rate - 1) * levels_[level].rarity;
     blends_[target.learner * levels_.size() + level].learn(
-        input.lower, interval.lower > options.lower_limit ? weight * below : 0, input.upper,
-        interval.upper < options.upper_limit ? weight * above : 0, overlap.rate_factor);
+        input.lower, returned.lower > layout_.open.lower ? weight * below : 0, input.upper,
+        returned.upper < layout_.open.upper ? weight * above : 0, overlap.rate_factor * slowing);
   }
   if (prediction.effective_size > 0) {
     Window& window = windows_[target.learner];
     const double wanted =
-        std::min(wanted_size_ / std::sqrt(overlap.rate_factor),
+        std::min(tuning::wanted_neighbours / std::sqrt(overlap.rate_factor),
                  static_cast<double>(window.scores.size()) * tuning::most_neighbour_share);
     window.neighbours.adapt(prediction.effective_size, wanted,
                             tuning::sharpness_rate * overlap.rate_factor);
@@ -238,7 +243,8 @@ void Calibrator::remember(const Target& target, const Key& key, double score,
                           const Overlap& overlap) {
   Window& window = windows_[target.learner];
   if (std::isnan(score) || !admits(target, overlap)) return;
-  const std::size_t position = window.scores.push(static_cast<float>(clip(score, largest_score_)));
+  const std::size_t position =
+      window.scores.push(static_cast<float>(clip(score, tuning::score_limit)));
   window.steps[position] = target.step;
   if (weighs(target.learner)) window.neighbours.set(position, key);
 }

@@ -7,9 +7,8 @@
 
 #include "engine/method.hpp"
 #include "methods/auto_rescp/blend.hpp"
+#include "methods/auto_rescp/learner.hpp"
 #include "methods/auto_rescp/neighbours.hpp"
-#include "methods/auto_rescp/overlap.hpp"
-#include "methods/auto_rescp/prediction.hpp"
 #include "parts/sorted_window.hpp"
 #include "parts/tails.hpp"
 #include "parts/width_control.hpp"
@@ -26,14 +25,16 @@ class Calibrator {
     return learner == 0 || layout_.learner_leads[learner] <= tuning::longest_weighed_lead;
   }
 
-  // Writes the target's intervals. `steady_bias` is the long-run mean error.
-  void predict(const Target& target, Prediction& prediction, double steady_bias,
-               const Overlap& overlap);
-  // Takes the hits and misses of the intervals that `predict` wrote.
+  // Writes the target's modelled intervals, at every level whether it is warm or not, so that no
+  // level's warm-up changes what another learns. `dependence` is that of PlainWindow.
+  void predict(const Target& target, Prediction& prediction, const Learner& learner,
+               double dependence);
+  // Takes the hits and misses of the intervals that were returned.
   void steer(const Actual& actual, const Target& target, const Prediction& prediction,
-             const Overlap& overlap);
+             const Overlap& overlap, double dependence);
   void remember(const Target& target, const Key& key, double score, const Overlap& overlap);
   void explain(std::size_t learner, const Prediction& prediction, Explanation& explanation);
+  [[nodiscard]] const WidthControl& steering() const { return control_; }
 
   // Prefetch what `predict`, or `steer` and `remember`, will read.
   void prepare_to_predict(const Target& target) const;
@@ -46,6 +47,7 @@ class Calibrator {
   struct Level {
     double tail;      // the share of misses on each closed side
     double gaussian;  // the upper bound for Gaussian scores
+    double rarity;    // 0 up to about 90%, and towards 1 above
   };
 
   struct Window {
@@ -62,37 +64,38 @@ class Calibrator {
     }
   };
 
-  // What the blend needs to learn from a pending interval. A bound that sits at zero has no moves.
+  // What the blend needs to learn from a pending interval. A bound that sits on an edge has no
+  // moves.
   struct BlendInput {
     Moves lower;
     Moves upper;
-    float miss_share;       // of the level's misses that its bounds could make
-    float volatile_margin;  // how far each bound was moved out, in scales
+    float miss_share;  // of the level's misses that its bounds could make
+    Interval errors;   // the modelled bounds before the volatile margin, which it must not cancel
 
     void describe(Archive& archive) {
       archive("lower", lower);
       archive("upper", upper);
       archive("miss_share", miss_share);
-      archive("volatile_margin", volatile_margin);
+      archive("errors", errors);
     }
   };
 
-  // The shares of the scores to cut off, given that the actual may be exactly zero instead.
+  // The shares of the scores to cut off, given that the actual may be a tie or on an edge instead.
   struct Cuts {
     double lower;
     double upper;
-    bool lower_is_zero;
-    bool upper_is_zero;
+    bool near_is_edge;  // whether the bound on the edge's side stands on it
+    bool far_is_edge;   // and the other too
   };
 
-  [[nodiscard]] Cuts cuts(std::size_t level, double zero_chance) const;
+  [[nodiscard]] Cuts cuts(std::size_t level, const Prediction& prediction) const;
+  void pin_to_edge(const Target& target, const Prediction& prediction, const Cuts& cut,
+                   Interval& errors, BlendInput& input) const;
   [[nodiscard]] bool admits(const Target& target, const Overlap& overlap) const;
   double weigh(const Target& target, Prediction& prediction);
 
   const Layout& layout_;
   std::vector<Level> levels_;
-  double largest_score_;
-  double wanted_size_;
   WidthControl control_;
   std::vector<Window> windows_;      // [learner]
   Buffer<Blend> blends_;             // [learner][level]

@@ -14,13 +14,15 @@
 namespace rescp::auto_rescp {
 
 struct FaultLimits {
-  FaultLimits(int shortest_season, double highest_level)
-      : block(std::max<double>(shortest_season, tuning::least_block)),
-        stuck_after(
-            std::max(tuning::stuck_blocks * block, tuning::stuck_misses / (1 - highest_level))) {}
+  explicit FaultLimits(int shortest_season)
+      : block(std::max<double>(shortest_season, tuning::least_block)) {}
 
-  double block;        // steps in a row that are enough to show a series' whole range
-  double stuck_after;  // equal values in a row that mark a stuck sensor
+  // Equal values in a row that mark a stuck sensor. A level must be surer the higher it is.
+  [[nodiscard]] double stuck_after(double level = 0) const {
+    return std::max(tuning::stuck_blocks * block, tuning::stuck_misses / (1 - level));
+  }
+
+  double block;  // steps in a row that are enough to show a series' whole range
 };
 
 // How a learner that is lost starts again.
@@ -33,19 +35,35 @@ class FaultGuard {
  public:
   FaultGuard(const FaultLimits& limits, int lead) : limits_(limits), lead_(lead) {}
 
-  // The error that will come again, if the actual or the error is stuck or no error has had a size.
-  [[nodiscard]] std::optional<double> certain_error(const Actuals& actuals, const Errors& errors,
-                                                    double forecast) const {
-    if (actuals.repeats.count >= limits_.stuck_after) return actuals.repeats.value - forecast;
-    const bool has_scale = errors.base_scale() > 0;
-    if (errors.repeats.count >= limits_.stuck_after || !has_scale) return errors.repeats.value;
+  // The error that will come again, if the actual or the error is stuck surely enough for a level.
+  [[nodiscard]] std::optional<double> stuck_error(const Actuals& actuals, const Errors& errors,
+                                                  double forecast, double level) const {
+    if (std::max(actuals.repeats.count, errors.repeats.count) < limits_.block) return std::nullopt;
+    if (actuals.repeats.count >= limits_.stuck_after(level))
+      return actuals.repeats.value - forecast;
+    if (errors.repeats.count >= limits_.stuck_after(level)) return errors.repeats.value;
     return std::nullopt;
   }
 
-  // A stuck spell would wear away all that was learned before it. Zeros may be a night.
+  // The error if a stale value comes again, once it has lasted as long as it must last yet.
+  [[nodiscard]] static std::optional<double> stale_error(const Actuals& actuals,
+                                                         const Target& target) {
+    if (actuals.is_stale == 0 || actuals.repeats.count < target.lead) return std::nullopt;
+    return actuals.repeats.value - target.forecast;
+  }
+
+  // A stale value is kept out of the plain window, unless it has come before: then it is a risk.
+  [[nodiscard]] static bool is_passing_fault(const Actuals& actuals, const Actual& actual) {
+    return actual.newest && actuals.is_stale != 0 && !actuals.edges.remembers(actual.value, 1);
+  }
+
+  // A halt or a stuck spell would wear away all that was learned before it. A run on an edge may be
+  // a night.
   [[nodiscard]] bool pauses_learning(const Actuals& actuals, const Errors& errors, double y) const {
+    if (actuals.is_stale != 0 && y == actuals.repeats.value) return true;
     const double repeats = std::max(errors.repeats.count, actuals.repeats.count);
-    return repeats >= (y == 0 ? limits_.stuck_after : limits_.block);
+    if (repeats < limits_.block) return false;
+    return !actuals.edges.holds(y) || repeats >= limits_.stuck_after();
   }
 
   // In an upheaval the features are in no steady unit, and would mislead the readouts for long.

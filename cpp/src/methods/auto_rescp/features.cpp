@@ -10,7 +10,9 @@ namespace {
 // From -1 to 1, and half way there when |value| is `unit`.
 double soft_sign(double value, double unit) { return value / (std::abs(value) + unit); }
 
-void list_bias_features(const Situation& now, auto& add) {
+// `add_level` takes the features that compare the forecast or the actuals with earlier actuals.
+// They jump at an event that the forecast saw coming, though the errors do not.
+void list_bias_features(const Situation& now, auto& add_level, auto& add) {
   const Actuals& actuals = now.actuals;
   const Errors& errors = now.errors;
   const double per_base = 1 / now.base;
@@ -29,10 +31,10 @@ void list_bias_features(const Situation& now, auto& add) {
   add("residual.medium", in_bases(errors.medium_residual));
   add("tamed_residual",
       in_bases(clip(errors.last_score, tuning::tamed_score_limit) * errors.size.medium));
-  add("gap_to_last", gap_to_last);
-  add("actual.change", in_bases(actuals.last - actuals.before_last));
-  add("actual.above_level", in_bases(actuals.last - actuals.level));
-  add("forecast.change", in_bases(now.path.change));
+  add_level("gap_to_last", gap_to_last);
+  add_level("actual.change", in_bases(actuals.last - actuals.before_last));
+  add_level("actual.above_level", in_bases(actuals.last - actuals.level));
+  add_level("forecast.change", in_bases(now.path.change));
 
   if (!now.phases.empty()) {
     add("cos1", now.waves[0]);
@@ -52,8 +54,9 @@ void list_bias_features(const Situation& now, auto& add) {
     add({"phase.fast_error", i}, in_bases(target->fast_error));
     add({"latest_phase.fast_error", i}, in_bases(latest->fast_error));
     add({"beside_phase.fast_error", i}, in_bases((before->fast_error + after->fast_error) / 2));
-    add({"gap_to_phase", i}, target->count > 0 ? in_bases(target->actual - now.forecast) : 0);
-    add({"latest_phase.gap", i}, latest->count > 0 ? in_bases(latest->actual - actuals.last) : 0);
+    add_level({"gap_to_phase", i}, target->count > 0 ? in_bases(target->actual - now.forecast) : 0);
+    add_level({"latest_phase.gap", i},
+              latest->count > 0 ? in_bases(latest->actual - actuals.last) : 0);
   }
   for (std::size_t i = 0; i < now.reservoir.size(); ++i) add({"reservoir", i}, now.reservoir[i]);
   // Times the long-run size, because a covariate's effect does not come and go with the base scale.
@@ -65,7 +68,7 @@ void list_bias_features(const Situation& now, auto& add) {
     const double nearness = 1 - std::sqrt(now.lead_share);
     add("nearness*fresh_error", nearness * fresh_error);
     add("nearness*error.fast", nearness * in_bases(errors.mean.fast - errors.mean.slow));
-    add("nearness*gap_to_last", nearness * gap_to_last);
+    add_level("nearness*gap_to_last", nearness * gap_to_last);
   }
 }
 
@@ -162,24 +165,27 @@ Features::KeyPlaces list_scale_features(const Situation& now, double bias, auto&
   return places;
 }
 
-void list_zero_features(const Situation& now, auto& add) {
+void list_edge_features(const Situation& now, const Edge& edge, auto& add) {
   const Actuals& actuals = now.actuals;
+  const double unit = std::max(edge.value == 0 ? actuals.size : actuals.swing.scale(),
+                               tuning::least_base * now.base);
   const auto logit = [](double share) {
     return std::log((share + tuning::logit_floor) / (1 + tuning::logit_floor - share));
   };
-  const auto log_size = [&](double value) {
-    return std::log(std::clamp(value / actuals.size, 0.0, tuning::level_ratio_limit) +
-                    tuning::zero_size_floor);
+  const auto log_distance = [&](double value) {
+    return std::log(
+        std::clamp(edge.outwards * (edge.value - value) / unit, 0.0, tuning::level_ratio_limit) +
+        tuning::edge_distance_floor);
   };
   add("intercept", 1);
-  add("zero_share", logit(actuals.zero_share));
-  add("last_is_zero", actuals.last == 0 ? 1 : 0);
-  add("actual.last", log_size(actuals.last));
-  add("forecast", log_size(now.forecast));
+  add("share", logit(edge.share), 1);
+  add("last_is_on_edge", actuals.last == edge.value ? 1 : 0);
+  add("actual.last", log_distance(actuals.last));
+  add("forecast", log_distance(now.forecast));
   for (std::size_t i = 0; i < now.phases.size(); ++i) {
     const Phase& phase = *now.phases[i].target;
-    add({"phase.zero_share", i}, phase.count > 0 ? logit(phase.zero_share) : 0);
-    add({"phase.last_is_zero", i}, phase.count > 0 && phase.last_actual == 0 ? 1 : 0);
+    add({"phase.share", i}, phase.count > 0 ? logit(phase.edge_share) : 0);
+    add({"phase.last_is_on_edge", i}, phase.count > 0 && phase.last_actual == edge.value ? 1 : 0);
   }
   for (std::size_t i = 0; i < now.covariates.size(); ++i) {
     add({"x", i}, now.covariates[i].standardised);
@@ -209,17 +215,21 @@ struct Labels {
     Situation blank{actuals, errors, reservoir, phases, covariates};
     blank.pooled = shape.pooled;
 
-    list_bias_features(blank, bias);
+    FeatureLabels rest;
+    list_bias_features(blank, bias, rest);
+    level_features = bias.size();
+    bias.append(rest);
     FeatureLabels others;
     key_places = list_scale_features(blank, 0, scale, others);
     logarithms = scale.size();
     scale.append(others);
-    list_zero_features(blank, zero);
+    list_edge_features(blank, actuals.edges.floor, edge);
   }
 
   FeatureLabels bias;
   FeatureLabels scale;
-  FeatureLabels zero;
+  FeatureLabels edge;
+  std::size_t level_features;
   std::size_t logarithms;
   Features::KeyPlaces key_places;
 };
@@ -228,11 +238,14 @@ struct Labels {
 
 Features::Features(const Shape& shape) : shape_(shape) {
   const Labels labels(shape);
-  counts = {labels.bias.size(), labels.scale.size(), labels.zero.size()};
+  counts = {labels.bias.size(), labels.scale.size(), labels.edge.size()};
   const auto room_for = [](std::size_t count) {
     return Buffer<double>(round_up(count, double_tile));
   };
-  values = {room_for(counts.bias), room_for(counts.scale), room_for(counts.zero)};
+  values = {room_for(counts.bias), room_for(counts.scale), room_for(counts.edge)};
+  level_features = labels.level_features;
+  first_weights = {labels.bias.first_weights(), labels.scale.first_weights(),
+                   labels.edge.first_weights()};
   logarithms_ = labels.logarithms;
   key_places_ = labels.key_places;
   ratios_ = Buffer<float>(logarithms_, 1);
@@ -241,16 +254,17 @@ Features::Features(const Shape& shape) : shape_(shape) {
 Features::ByReadout<FeatureMatch> Features::describe(Archive& archive) {
   archive.scratch(values.bias);
   archive.scratch(values.scale);
-  archive.scratch(values.zero);
+  archive.scratch(values.edge);
   archive.scratch(ratios_);
   return {{archive, "bias_features", [&] { return Labels(shape_).bias; }},
           {archive, "scale_features", [&] { return Labels(shape_).scale; }},
-          {archive, "zero_features", [&] { return Labels(shape_).zero; }}};
+          {archive, "edge_features", [&] { return Labels(shape_).edge; }}};
 }
 
 void Features::write_bias(const Situation& now) {
-  FeatureWriter writer(values.bias.data());
-  list_bias_features(now, writer);
+  FeatureWriter levels(values.bias.data());
+  FeatureWriter others(values.bias.data() + level_features);
+  list_bias_features(now, levels, others);
 }
 
 void Features::write_scale(const Situation& now, double bias) {
@@ -261,9 +275,9 @@ void Features::write_scale(const Situation& now, double bias) {
   std::copy_n(ratios_.data(), logarithms_, values.scale.data());
 }
 
-void Features::write_zero(const Situation& now) {
-  FeatureWriter writer(values.zero.data());
-  list_zero_features(now, writer);
+void Features::write_edge(const Situation& now, const Edge& edge) {
+  FeatureWriter writer(values.edge.data());
+  list_edge_features(now, edge, writer);
 }
 
 Key Features::key(const Situation& now, const Prediction& prediction) const {

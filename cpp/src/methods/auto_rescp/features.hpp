@@ -55,14 +55,14 @@ class Features {
   struct ByReadout {
     T bias;
     T scale;
-    T zero;
+    T edge;
   };
 
   explicit Features(const Shape& shape);
 
   void write_bias(const Situation& now);
   void write_scale(const Situation& now, double bias);
-  void write_zero(const Situation& now);
+  void write_edge(const Situation& now, const Edge& edge);
   // The coordinates in which situations are compared. It needs `write_scale`.
   [[nodiscard]] Key key(const Situation& now, const Prediction& prediction) const;
 
@@ -71,6 +71,8 @@ class Features {
 
   ByReadout<std::size_t> counts{};
   ByReadout<Buffer<double>> values;
+  ByReadout<std::vector<double>> first_weights;
+  std::size_t level_features = 0;  // how many of the first bias features are
 
   // The scale features that the key uses again.
   struct KeyPlaces {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "methods/auto_rescp/edges.hpp"
 #include "methods/auto_rescp/regime_filter.hpp"
 #include "methods/auto_rescp/tuning.hpp"
 #include "parts/guarded_scale.hpp"
@@ -17,15 +18,24 @@ struct Actuals {
   GuardedScale swing;  // |actual - level|
   double last = 0;
   double before_last = 0;
-  double recent = 0;  // a fast mean
-  double level = 0;   // a slower one
-  double size = 0;    // |actual|
-  double zero_share = 0;
-  double negative_share = 0;
+  double recent = 0;        // a fast mean
+  double level = 0;         // a slower one
+  double size = 0;          // |actual|
+  double repeat_share = 0;  // of the actuals that equal the one before
+  // Whether the latest value is no news: a halt, a stuck sensor, or a zero out of the blue.
+  std::uint8_t is_stale = 0;
+  Edges edges;
 
   // A move as large as `error_size` is no surprise either.
   void learn(double y, double error_size, double block) {
     repeats.learn(y);
+    const bool is_dropout = y == 0 && error_size > 0 &&
+                            (repeats.count > 0 ? is_stale != 0 : !edges.remembers(y)) &&
+                            std::abs(last) > tuning::dropout_size * error_size;
+    is_stale = static_cast<std::uint8_t>(is_dropout || repeats_too_often());
+    // Only a first dropout is forgiven: more are a risk that the intervals must show.
+    if (is_dropout && repeats.count == 0) edges.learn(repeats, level, count, block);
+    if (is_stale != 0) return;
     if (count.value() == 0) last = level = y;
     if (swing.dismisses(y - level, error_size)) return;
     const double gap = swing.learn(y - level, error_size, tuning::actual_slow_rate, block);
@@ -36,14 +46,15 @@ struct Actuals {
     count.track(recent, clean, tuning::actual_recent_rate);
     count.track(level, clean, tuning::actual_level_rate);
     count.track(size, std::abs(clean), tuning::actual_slow_rate);
-    count.track(zero_share, y == 0 ? 1 : 0, tuning::actual_slow_rate);
-    count.track(negative_share, y < 0 ? 1 : 0, tuning::actual_slow_rate);
+    count.track(repeat_share, repeats.count > 0 ? 1 : 0, tuning::repeat_rate);
+    edges.learn(repeats, level, count, block);
   }
 
-  // As with sunshine and sales: often exactly zero, and never below.
-  [[nodiscard]] bool rests_on_zero() const {
-    return zero_share > tuning::least_zero_share && negative_share < tuning::most_negative_share &&
-           size > 0;
+  // The chance of such a run is repeat_share^count. A run on an edge may be a night.
+  [[nodiscard]] bool repeats_too_often() const {
+    if (repeats.count == 0 || edges.holds(repeats.value)) return false;
+    const double share = std::max(repeat_share, tuning::least_repeat_share);
+    return -repeats.count * std::log(share) > tuning::stale_surprise;
   }
 
   void describe(Archive& archive) {
@@ -55,8 +66,9 @@ struct Actuals {
     archive("recent", recent);
     archive("level", level);
     archive("size", size);
-    archive("zero_share", zero_share);
-    archive("negative_share", negative_share);
+    archive("repeat_share", repeat_share);
+    archive("is_stale", is_stale);
+    archive("edges", edges);
   }
 };
 
@@ -72,6 +84,7 @@ struct Errors {
   Speeds change;               // |error - the one before|
   double forecast_change = 0;  // |forecast - the one before|
   double lead = 0;
+  double tie_share = 0;  // see Learner::classify
 
   Count residual_count;
   GuardedScale residual_size;
@@ -82,6 +95,9 @@ struct Errors {
   double last_score = 0;      // residual / the scale that was predicted
   RegimeFilter regime;        // of the residuals over the base scale
   double size_for_phase = 1;  // |residual| / what is usual at its phase
+  double score_variance = 1;  // of |score|
+  double smooth_scale = 0;    // a running mean of the predicted scales
+  double scale_variance = 0;  // of their logarithms, about it
 
   // The unit of the readouts. It is 0 until an error is not.
   [[nodiscard]] double base_scale() const {
@@ -119,6 +135,24 @@ struct Errors {
     return residual;
   }
 
+  // After `learn_residual`, if the readouts predicted this scale for it.
+  void learn_scale(double scale) {
+    const double excess = std::min(std::abs(last_score), tuning::phase_score_limit) - 1;
+    track(score_variance, excess * excess, tuning::score_variance_rate);
+    if (!(smooth_scale > 0)) smooth_scale = scale;
+    const double log_ratio = 2 * (scale - smooth_scale) / (scale + smooth_scale);  // nearly
+    residual_count.track(scale_variance, log_ratio * log_ratio, tuning::scale_variance_rate);
+    track(smooth_scale, scale, tuning::smooth_scale_rate);
+  }
+
+  // The relative move from a scale to the smooth one. It fades where the scale moves much, as with
+  // a daily cycle, because such moves are no noise.
+  [[nodiscard]] double smoothing(double scale) const {
+    if (!(smooth_scale > 0)) return 0;
+    return clip(smooth_scale / scale - 1, tuning::scale_gap_limit) /
+           (1 + scale_variance / tuning::jitter_variance);
+  }
+
   void describe(Archive& archive) {
     archive("count", count);
     archive("repeats", repeats);
@@ -130,6 +164,7 @@ struct Errors {
     archive("change", change);
     archive("forecast_change", forecast_change);
     archive("lead", lead);
+    archive("tie_share", tie_share);
     archive("residual_count", residual_count);
     archive("residual_size", residual_size);
     archive("long_residual_size", long_residual_size);
@@ -139,6 +174,9 @@ struct Errors {
     archive("last_score", last_score);
     archive("regime", regime);
     archive("size_for_phase", size_for_phase);
+    archive("score_variance", score_variance);
+    archive("smooth_scale", smooth_scale);
+    archive("scale_variance", scale_variance);
   }
 };
 

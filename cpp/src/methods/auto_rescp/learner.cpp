@@ -24,7 +24,7 @@ double* recall(const float* kept, std::size_t count, Buffer<double>& features) {
 Series::Series(const Layout& layout, std::size_t units)
     : cycles(layout.options.seasons),
       pooled(layout.learners() < layout.horizons.size()),
-      limits(cycles.size() > 0 ? cycles.period(0) : 0, layout.highest_level()),
+      limits(cycles.size() > 0 ? cycles.period(0) : 0),
       covariates(layout.covariates()),
       features({cycles.size(), units, layout.covariates(), pooled}) {}
 
@@ -33,9 +33,9 @@ Learner::Learner(Series& series, int lead)
       lead_(lead),
       faults_(series.limits, lead),
       profiles_(series.cycles),
-      bias_(series.features.counts.bias, lead),
+      bias_(series.features.counts.bias, series.features.level_features, lead),
       scale_(series.features.counts.scale),
-      zero_(series.features.counts.zero) {}
+      edge_(series.features.counts.edge) {}
 
 void Learner::describe(Archive& archive, const Features::ByReadout<FeatureMatch>& features) {
   archive.count("next_step", next_step_);
@@ -45,11 +45,15 @@ void Learner::describe(Archive& archive, const Features::ByReadout<FeatureMatch>
   profiles_.describe(archive);
   archive.group("bias_readout", [&] { bias_.describe(archive, features.bias); });
   archive.group("scale_readout", [&] { scale_.describe(archive, features.scale); });
-  archive.group("zero_readout", [&] { zero_.describe(archive, features.zero); });
+  archive.group("edge_readout", [&] { edge_.describe(archive, features.edge); });
+  if (!archive.allocating()) return;
+  bias_.ridge().start_from(series_.features.first_weights.bias);
+  scale_.ridge().start_from(series_.features.first_weights.scale);
+  edge_.ridge().start_from(series_.features.first_weights.edge);
 }
 
 void Learner::prepare_to_predict(const Target& target) const {
-  bias_.ridge().prepare_to_predict();
+  bias_.prepare_to_predict();
   scale_.ridge().prepare_to_predict();
   for (std::size_t i = 0; i < series_.cycles.size(); ++i) {
     const PhaseView view =
@@ -74,6 +78,8 @@ Prediction Learner::predict(const Target& target, ForecastPath path, bool wants_
   prediction.offset = faults_.offset();
   prediction.base = prediction.scale = errors_.base_scale();
   prediction.forecast_change = std::abs(path.change);
+  prediction.tie_chance = errors_.tie_share;
+  prediction.magnitude = std::max(std::abs(target.forecast), std::abs(series_.actuals.last));
   if (errors_.residual_count.value() < tuning::readouts_after) return prediction;
   prediction.has_readouts = 1;
 
@@ -96,24 +102,45 @@ Prediction Learner::predict(const Target& target, ForecastPath path, bool wants_
   if (cycles.size() > 0) {
     write_harmonics(target.phase, cycles.period(0), now.waves.size() / 2, now.waves.data());
   }
-  prediction.phase_scale = now.phase_scale();
+  read_out(now, prediction);
+  if (wants_key) prediction.key = series_.features.key(now, prediction);
+  if (kept != nullptr) keep_features(target, prediction, kept);
+  return prediction;
+}
 
+void Learner::read_out(const Situation& now, Prediction& prediction) {
   Features& features = series_.features;
   features.write_bias(now);
   prediction.readout_bias = bias_.predict(features.values.bias.data());
-  prediction.bias = bias_.trust() * prediction.readout_bias * prediction.base;
+  const double trusted_base = bias_.trust() * now.base;
+  prediction.bias = trusted_base * prediction.readout_bias;
+  // A level feature that is large because the errors are is no novelty.
+  const double recent_error = errors_.size.fast + std::abs(errors_.mean.fast);
+  const double floor =
+      tuning::usual_size_floor + tuning::usual_size_error_share * recent_error / now.base;
+  const Interval doubt = bias_.doubt(features.values.bias.data(), floor);
+  prediction.doubt = {trusted_base * doubt.lower, trusted_base * doubt.upper};
+
   features.write_scale(now, prediction.bias);
   scale_.predict(features.values.scale.data(), prediction);
+  prediction.phase_scale = now.phase_scale();
+  if (!now.phases.empty()) {
+    const double cycles_per_observation =
+        std::max(overlap_.errors_per_observation / series_.cycles.period(0), 1.0);
+    prediction.phase_factor =
+        now.phases[0].target->scale_factor(errors_.score_variance * cycles_per_observation);
+    prediction.scale *= prediction.phase_factor;
+  }
   // An estimate falls short of the most volatile spells, and a little extra width costs little.
   const double turmoil = std::clamp(errors_.regime.size() - 1, 0.0, tuning::regime_inflation_limit);
   prediction.inflation = 1 + tuning::regime_inflation * overlap_.rate_factor * turmoil;
-  if (series_.actuals.rests_on_zero()) {
-    features.write_zero(now);
-    prediction.zero_chance = zero_.predict(features.values.zero.data());
+
+  if (const Edge* edge = series_.actuals.edges.nearest(now.forecast + prediction.bias)) {
+    features.write_edge(now, *edge);
+    prediction.edge = edge->value;
+    prediction.edge_outwards = edge->outwards;
+    prediction.edge_chance = edge_.predict(features.values.edge.data());
   }
-  if (wants_key) prediction.key = features.key(now, prediction);
-  if (kept != nullptr) keep_features(target, prediction, kept);
-  return prediction;
 }
 
 // Of errors that overlap, only a few to an observation train the readouts, because training is most
@@ -126,7 +153,20 @@ void Learner::keep_features(const Target& target, Prediction& prediction, float*
   const Features& features = series_.features;
   kept = keep(features.values.bias, features.counts.bias, kept);
   kept = keep(features.values.scale, features.counts.scale, kept);
-  if (prediction.zero_chance > 0) keep(features.values.zero, features.counts.zero, kept);
+  if (prediction.edge_chance > 0) keep(features.values.edge, features.counts.edge, kept);
+}
+
+// A tie is an actual that equals its forecast or the actual before, near the middle of the
+// interval: a price that did not move. A thin spell of them would collapse the scale, and the
+// scores taken against it would then outlive the spell.
+Learner::Outcome Learner::classify(const Actual& actual, const Target& target,
+                                   const Prediction& prediction) const {
+  if (prediction.edge_chance > 0 && actual.value == prediction.edge) return Outcome::edge;
+  const bool repeats = actual.newest && series_.actuals.repeats.count > 0;
+  if (!repeats && actual.value != target.forecast) return Outcome::residual;
+  const double residual = actual.value - target.forecast - faults_.offset() - prediction.bias;
+  return std::abs(residual) <= tuning::tie_score * prediction.scale ? Outcome::tie
+                                                                    : Outcome::residual;
 }
 
 std::optional<double> Learner::learn(const Actual& actual, const Target& target,
@@ -146,22 +186,22 @@ std::optional<double> Learner::learn(const Actual& actual, const Target& target,
     next_step_ = target.step + 1;
     errors_.repeats.learn(raw_error);
   }
-  if (faults_.pauses_learning(series_.actuals, errors_, actual.value)) return std::nullopt;
+  if (is_paused(actual.value)) return std::nullopt;
 
-  // Where zeros have a readout of their own, the others describe the actuals that are not.
-  const bool is_zero = prediction.zero_chance > 0 && actual.value == 0;
-  if (prediction.zero_chance > 0 && prediction.training_weight > 0) {
+  const Outcome outcome = classify(actual, target, prediction);
+  const bool is_residual = outcome == Outcome::residual;
+  if (prediction.edge_chance > 0 && prediction.training_weight > 0) {
     const auto& counts = series_.features.counts;
-    zero_.learn(
-        recall(kept + counts.bias + counts.scale, counts.zero, series_.features.values.zero),
-        is_zero);
+    edge_.learn(
+        recall(kept + counts.bias + counts.scale, counts.edge, series_.features.values.edge),
+        outcome == Outcome::edge);
   }
   std::optional<double> score;
-  if (has_readouts && !is_zero) score = (error - prediction.bias) / prediction.scale;
+  if (has_readouts && is_residual) score = (error - prediction.bias) / prediction.scale;
   if (is_news && errors_.error_size.dismisses(error, prediction.scale)) return score;
   if (score && faults_.is_calm(target.step)) train(prediction, *score, kept);
-  if (is_news) update_means(actual, target, prediction, is_zero);
-  if (is_zero || !(errors_.base_scale() > 0)) return std::nullopt;
+  if (is_news) update_means(actual, target, prediction, outcome);
+  if (!is_residual || !(errors_.base_scale() > 0)) return std::nullopt;
 
   if (!has_readouts) score = is_news ? errors_.last_score : error / errors_.base_scale();
   overlap_.observations += overlap_.rate_factor * overlap_.rate_factor;
@@ -203,7 +243,7 @@ void Learner::train(const Prediction& prediction, double score, const float* kep
 }
 
 void Learner::update_means(const Actual& actual, const Target& target, const Prediction& prediction,
-                           bool is_zero) {
+                           Outcome outcome) {
   const bool has_readouts = prediction.has_readouts != 0;
   const double expected = has_readouts ? prediction.scale : 0;
   const double block = series_.limits.block;
@@ -215,12 +255,16 @@ void Learner::update_means(const Actual& actual, const Target& target, const Pre
   errors_.count.track(errors_.forecast_change, prediction.forecast_change,
                       tuning::forecast_change_rate);
   errors_.count.track(errors_.lead, target.lead, tuning::lead_rate);
-  const bool has_residual = !is_zero && (residual != 0 || errors_.residual_count.value() > 0);
+  if (outcome != Outcome::edge) {
+    errors_.count.track(errors_.tie_share, outcome == Outcome::tie ? 1 : 0, tuning::tie_rate);
+  }
+  const bool has_residual = outcome == Outcome::residual;
   if (has_residual) {
     residual = errors_.learn_residual(residual, expected, rate, block);
     const double scale = has_readouts ? prediction.scale : errors_.base_scale();
     errors_.last_score = scale > 0 ? residual / scale : 0;
     if (has_readouts) {
+      errors_.learn_scale(scale);
       const double size = std::abs(residual) / (prediction.phase_scale * prediction.base);
       track(errors_.size_for_phase, std::min(size, tuning::size_for_phase_limit),
             tuning::size_for_phase_rate);
@@ -229,10 +273,14 @@ void Learner::update_means(const Actual& actual, const Target& target, const Pre
   const double limit = tuning::phase_error_limit * expected;
   const double tamed =
       has_readouts ? prediction.bias + clip(error - prediction.bias, limit) : error;
+  const bool is_on_edge = series_.actuals.edges.holds(actual.value);
   for (std::size_t cycle = 0; cycle < series_.cycles.size(); ++cycle) {
     Phase& phase = profiles_.at(cycle, target.phase, target.step);
-    phase.learn(actual.newest ? series_.actuals.last : actual.value, error, tamed);
+    phase.learn(actual.newest ? series_.actuals.last : actual.value, is_on_edge, error, tamed);
     if (has_residual) phase.learn_size(std::abs(residual));
+    if (has_residual && has_readouts && cycle == 0) {
+      phase.learn_score(std::abs(errors_.last_score) * prediction.phase_factor);
+    }
   }
 }
 

@@ -28,7 +28,7 @@ struct Series {
 
   // A pending forecast that will train keeps each readout's features, one after the other.
   [[nodiscard]] std::size_t kept_features() const {
-    return features.counts.bias + features.counts.scale + features.counts.zero;
+    return features.counts.bias + features.counts.scale + features.counts.edge;
   }
 };
 
@@ -36,8 +36,12 @@ class Learner {
  public:
   Learner(Series& series, int lead);
 
-  [[nodiscard]] std::optional<double> certain_error(double forecast) const {
-    return faults_.certain_error(series_.actuals, errors_, forecast);
+  // See FaultGuard.
+  [[nodiscard]] std::optional<double> stuck_error(double forecast, double level) const {
+    return faults_.stuck_error(series_.actuals, errors_, forecast, level);
+  }
+  [[nodiscard]] bool is_paused(double y) const {
+    return faults_.pauses_learning(series_.actuals, errors_, y);
   }
 
   // With the target's covariates in `series`. Features that will train are copied to `kept`.
@@ -57,10 +61,16 @@ class Learner {
   void describe(Archive& archive, const Features::ByReadout<FeatureMatch>& features);
 
  private:
+  // Only a residual says anything of the bias and the scale.
+  enum class Outcome : std::uint8_t { residual, edge, tie };
+
+  void read_out(const Situation& now, Prediction& prediction);
+  [[nodiscard]] Outcome classify(const Actual& actual, const Target& target,
+                                 const Prediction& prediction) const;
   void keep_features(const Target& target, Prediction& prediction, float* kept) const;
   void train(const Prediction& prediction, double score, const float* kept);
   void update_means(const Actual& actual, const Target& target, const Prediction& prediction,
-                    bool is_zero);
+                    Outcome outcome);
   void restart(const Restart& restart);
 
   Series& series_;
@@ -72,7 +82,7 @@ class Learner {
   Profiles profiles_;
   BiasReadout bias_;
   ScaleReadout scale_;
-  ZeroReadout zero_;
+  EdgeReadout edge_;
 };
 
 }  // namespace rescp::auto_rescp

@@ -6,9 +6,17 @@
 
 #include "engine/method.hpp"
 #include "methods/auto_rescp/tuning.hpp"
+#include "parts/ring.hpp"
 #include "parts/running.hpp"
 
 namespace rescp::auto_rescp {
+
+// A number in [0, 1) by which to take a sample of the errors. It is a Weyl sequence on the golden
+// ratio, so the sample is evenly spread and favours no phase or lead.
+inline double subsampling_draw(const Target& target) {
+  const auto index = static_cast<std::uint32_t>(target.step + std::int64_t{1000} * target.lead);
+  return static_cast<std::uint32_t>(index * 0x9E3779B9U) * 0x1p-32;
+}
 
 // Forecasts that are pending at once share their surprises, so each error is only a part of an
 // independent observation. It takes lead / gap errors to make one: about the lead if every step has
@@ -28,6 +36,13 @@ struct Overlap {
     rate_factor = 1 / std::sqrt(errors_per_observation);
   }
 
+  // Whether a window takes this error. Once a share of it is filled it takes a sample, which tells
+  // as much and lets it reach further back.
+  [[nodiscard]] bool admits(const Target& target, const Ring& window, double share) const {
+    return static_cast<double>(window.size()) < share * static_cast<double>(window.capacity()) ||
+           subsampling_draw(target) < rate_factor;
+  }
+
   void describe(Archive& archive) {
     archive("count", count);
     archive("gap", gap);
@@ -36,12 +51,5 @@ struct Overlap {
     archive("observations", observations);
   }
 };
-
-// A number in [0, 1) by which to take a sample of the errors. It is a Weyl sequence on the golden
-// ratio, so the sample is evenly spread and favours no phase or lead.
-inline double subsampling_draw(const Target& target) {
-  const auto index = static_cast<std::uint32_t>(target.step + std::int64_t{1000} * target.lead);
-  return static_cast<std::uint32_t>(index * 0x9E3779B9U) * 0x1p-32;
-}
 
 }  // namespace rescp::auto_rescp

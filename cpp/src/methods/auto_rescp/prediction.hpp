@@ -12,9 +12,15 @@ namespace rescp::auto_rescp {
 struct Prediction {
   double bias = 0;
   double scale = 0;      // the mean |residual|
-  double log_scale = 0;  // log(scale / base)
+  double log_scale = 0;  // the readout's log(scale / base)
   double skew = 0;       // how much heavier the upper tail is than the lower
-  double zero_chance = 0;
+  Interval doubt{};      // how far the bias may be off, where it rests on novel inputs
+  double edge = 0;       // the edge that is nearer to the forecast, if `edge_chance` is above 0
+  double edge_outwards = -1;
+  double edge_chance = 0;  // that the actual is exactly that
+  double tie_chance = 0;
+  double magnitude = 0;     // the larger of |forecast| and |last actual|
+  double phase_factor = 1;  // on the readout's scale, and part of `scale`
   Key key = origin_key;
   double offset = 0;        // see FaultGuard
   double base = 0;          // the base scale
@@ -32,7 +38,13 @@ struct Prediction {
     archive("scale", scale);
     archive("log_scale", log_scale);
     archive("skew", skew);
-    archive("zero_chance", zero_chance);
+    archive("doubt", doubt);
+    archive("edge", edge);
+    archive("edge_outwards", edge_outwards);
+    archive("edge_chance", edge_chance);
+    archive("tie_chance", tie_chance);
+    archive("magnitude", magnitude);
+    archive("phase_factor", phase_factor);
     archive.numbers("key", bytes_of(&key));
     archive("offset", offset);
     archive("base", base);

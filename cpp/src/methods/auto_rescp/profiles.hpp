@@ -67,8 +67,10 @@ struct Phase {
   double highest = 0;  // of the actuals; the two close in slowly
   double lowest = 0;
   double size = 0;  // |residual|
-  float zero_share = 0;
-  std::uint16_t count = 0;  // both counts stop at their means' memory
+  float edge_share = 0;
+  float score_size = 1;  // |score| before `scale_factor`; of the shortest cycle only
+  std::uint16_t score_count = 0;
+  std::uint16_t count = 0;  // the counts stop at their means' memory
   std::uint16_t size_count = 0;
 
   // The size, shrunk towards a prior that counts as one residual.
@@ -77,7 +79,7 @@ struct Phase {
   }
 
   // `tamed` is the error clipped near its bias, as a phase forgets slowly.
-  void learn(double y, double error, double tamed) {
+  void learn(double y, bool is_on_edge, double error, double tamed) {
     count = std::min(count + 1, static_cast<int>(tuning::phase_error_memory));
     const double closing = tuning::phase_range_rate * (highest - lowest);
     highest = count == 1 ? y : std::max(highest - closing, y);
@@ -89,9 +91,28 @@ struct Phase {
     track(slow_error, tamed, error_share);
     const double share = 1.0 / count;
     track(actual, y, std::max(tuning::phase_actual_rate, share));
-    double zeros = zero_share;
-    track(zeros, y == 0 ? 1 : 0, std::max(tuning::phase_zero_rate, share));
-    zero_share = zeros < 1e-9 ? 0 : static_cast<float>(zeros);  // never subnormal
+    double on_edge = edge_share;
+    track(on_edge, is_on_edge ? 1 : 0, std::max(tuning::phase_edge_rate, share));
+    edge_share = on_edge < 1e-9 ? 0 : static_cast<float>(on_edge);  // never subnormal
+  }
+
+  void learn_score(double size) {
+    score_count = std::min(score_count + 1, static_cast<int>(tuning::phase_score_memory));
+    const double usual = std::max(score_size, 1.0F);
+    size = std::min({size, tuning::phase_score_limit, tuning::phase_score_growth * usual});
+    score_size +=
+        static_cast<float>((size - score_size) / (score_count + tuning::phase_prior_errors));
+  }
+
+  // How much too small the readout's scale is here. One phase in hundreds, such as a market's open,
+  // is too rare for the readout to learn. The excess e is shrunk by the garrote, e - threshold^2 /
+  // e, which takes all of a large one and none that noise explains. `variance` is that of one
+  // |score|.
+  [[nodiscard]] double scale_factor(double variance) const {
+    const double excess = score_size - 1;
+    const double noise = tuning::phase_significance * tuning::phase_significance * variance;
+    if (!(excess > 0 && excess * excess * score_count > noise)) return 1;
+    return 1 + excess - noise / (score_count * excess);
   }
 
   void learn_size(double value) {
@@ -108,7 +129,9 @@ struct Phase {
     archive("highest", highest);
     archive("lowest", lowest);
     archive("size", size);
-    archive("zero_share", zero_share);
+    archive("edge_share", edge_share);
+    archive("score_size", score_size);
+    archive("score_count", score_count);
     archive("count", count);
     archive("size_count", size_count);
   }

@@ -1,10 +1,11 @@
-// The three regressions that predict an error's bias, its scale and skew, and an actual of zero.
+// The three regressions that predict an error's bias, its scale and skew, and an actual on an edge.
 // Each turns its own loss into weighted least squares, which Ridge solves.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 
 #include "methods/auto_rescp/prediction.hpp"
 #include "methods/auto_rescp/tuning.hpp"
@@ -16,13 +17,32 @@ namespace rescp::auto_rescp {
 class BiasReadout {
  public:
   // Errors that overlap cannot show a drift soon enough to follow it.
-  BiasReadout(std::size_t inputs, int lead)
-      : ridge_(inputs, 1, tuning::bias_ridge, tuning::readout_memory, tuning::bias_drift / lead) {}
+  BiasReadout(std::size_t inputs, std::size_t level_features, int lead)
+      : ridge_(inputs, 1, tuning::bias_ridge, tuning::readout_memory, tuning::bias_drift / lead),
+        level_features_(level_features),
+        usual_sizes_(inputs) {}
 
   double predict(const double* features) {
     double output = 0;
     ridge_.predict(features, &output);
     return output;
+  }
+
+  // A line fitted to small moves says nothing of level features far beyond their usual size. This
+  // is how far the prediction could move if they were of that size, which has `floor` added.
+  [[nodiscard]] Interval doubt(const double* features, double floor) const {
+    double novel_part = 0;
+    double usual_squares = 0;
+    for (std::size_t i = 0; usual_count_.value() > 0 && i < level_features_; ++i) {
+      const double usual = usual_sizes_[i] + floor;
+      const double excess = std::abs(features[i]) - tuning::novel_from * usual;
+      if (!(excess > 0)) continue;
+      const double weight = std::min(excess / (tuning::novel_span * usual), 1.0) * ridge_.weight(i);
+      novel_part += weight * features[i];
+      usual_squares += (weight * usual_sizes_[i]) * (weight * usual_sizes_[i]);
+    }
+    const double usual_part = std::sqrt(usual_squares);
+    return {std::min(-novel_part - usual_part, 0.0), std::max(-novel_part + usual_part, 0.0)};
   }
 
   // The slope of what came on what was predicted, sum(predicted * came) / sum(predicted^2), shrunk
@@ -41,6 +61,10 @@ class BiasReadout {
   }
 
   void learn(double* features, std::size_t inputs, double came, double weight) {
+    usual_count_.add();
+    for (std::size_t i = 0; i < level_features_; ++i) {
+      usual_count_.track(usual_sizes_[i], std::abs(features[i]), tuning::usual_size_rate);
+    }
     double squares = 0;
     kernels_->dot_rows({features, 1, Ridge::padded(inputs)}, features, &squares);
     // Where the bias dwarfs the noise, an unbounded weight would leave the inverse ill-conditioned.
@@ -48,10 +72,21 @@ class BiasReadout {
     ridge_.learn(features, &residual, std::min(weight, tuning::bias_information_limit / squares));
   }
 
+  Ridge& ridge() { return ridge_; }
   [[nodiscard]] const Ridge& ridge() const { return ridge_; }
+  void prepare_to_predict() const {
+    ridge_.prepare_to_predict();
+    prefetch(usual_sizes_.data(), level_features_);
+  }
 
   void describe(Archive& archive, const FeatureMatch& features) {
     ridge_.describe(archive, features);
+    archive.scratch(usual_sizes_);
+    archive.group("usual_sizes", [&] {
+      const Rows row = archive.choose_rows(1, [](std::size_t) { return true; }, std::identity());
+      features.table(archive, "sizes", usual_sizes_, row, 0);
+      usual_count_.describe(archive);
+    });
     archive("claimed", claimed_);
     archive("agreed", agreed_);
   }
@@ -59,6 +94,9 @@ class BiasReadout {
  private:
   const Kernels* kernels_ = &kernels();
   Ridge ridge_;
+  std::size_t level_features_;
+  Buffer<double> usual_sizes_;  // the mean |feature|, of the level features
+  Count usual_count_;
   double claimed_ = 0;  // the discounted sum of predicted^2
   double agreed_ = 0;   // and of predicted * came
 };
@@ -88,6 +126,7 @@ class ScaleReadout {
     ridge_.learn(features, residuals, weight);
   }
 
+  Ridge& ridge() { return ridge_; }
   [[nodiscard]] const Ridge& ridge() const { return ridge_; }
   void describe(Archive& archive, const FeatureMatch& features) {
     ridge_.describe(archive, features);
@@ -97,25 +136,27 @@ class ScaleReadout {
   Ridge ridge_;
 };
 
-// The chance p that the actual is zero, by a logistic regression: each sample has the weight
-// p (1 - p) and the working residual (is_zero - p) / weight.
-class ZeroReadout {
+// The chance p that the actual is on an edge, by a logistic regression: each sample has the weight
+// p (1 - p) and the working residual (is_on_edge - p) / weight.
+class EdgeReadout {
  public:
-  explicit ZeroReadout(std::size_t inputs)
-      : ridge_(inputs, 1, tuning::zero_ridge, tuning::zero_memory) {}
+  explicit EdgeReadout(std::size_t inputs)
+      : ridge_(inputs, 1, tuning::edge_readout_ridge, tuning::edge_readout_memory) {}
 
   double predict(const double* features) {
     double logit = 0;
     ridge_.predict(features, &logit);
-    return 1 / (1 + std::exp(-clip(logit, tuning::zero_logit_limit)));
+    return 1 / (1 + std::exp(-clip(logit, tuning::edge_readout_logit_limit)));
   }
 
-  void learn(const double* features, bool is_zero) {
+  void learn(const double* features, bool is_on_edge) {
     const double chance = predict(features);
-    const double weight = std::max(chance * (1 - chance), tuning::least_zero_weight);
-    const double residual = ((is_zero ? 1 : 0) - chance) / weight;
+    const double weight = std::max(chance * (1 - chance), tuning::least_edge_readout_weight);
+    const double residual = ((is_on_edge ? 1 : 0) - chance) / weight;
     ridge_.learn(features, &residual, weight);
   }
+
+  Ridge& ridge() { return ridge_; }
 
   void describe(Archive& archive, const FeatureMatch& features) {
     ridge_.describe(archive, features);

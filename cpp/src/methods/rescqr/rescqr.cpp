@@ -124,13 +124,12 @@ class QuantileReadout final : public Method {
         outputs_(2 + 2 * layout.levels()) {
     require_between("ridge", options.ridge, 0.01, 1e12);
     require_between("memory", options.memory, 100, 1e9);
-    if (warmup() > limits::window) {
-      refuse("level=", layout.highest_level(), " needs ", warmup(), " errors, and the limit is ",
-             limits::window, "; use a lower level");
+    if (warmup(layout.highest_level()) > limits::window) {
+      refuse("level=", layout.highest_level(), " needs ", warmup(layout.highest_level()),
+             " errors, and the limit is ", limits::window, "; use a lower level");
     }
     add_pair(gauge_tail);
-    const double tails = layout.options.side == Side::both ? 2 : 1;
-    for (const double level : layout.options.levels) add_pair((1 - level) / tails);
+    for (const double level : layout.options.levels) add_pair(layout.tail(level));
 
     int block = 50;
     for (const int period : layout.options.seasons) block = std::max(block, period);
@@ -159,7 +158,7 @@ class QuantileReadout final : public Method {
     archive.scratch(features_);
     archive.group("pending", [&] {
       const Rows slots = slots_where(archive, pending, [&](const Target& target) {
-        return target.warm && frames_[target.slot].scale != 0;
+        return target.is_warm() && frames_[target.slot].scale != 0;
       });
       archive.table("frames", frames_, slots);
       match.table(archive, "features", features_, slots, Ridge::padded(inputs_));
@@ -169,13 +168,13 @@ class QuantileReadout final : public Method {
                  [&](std::size_t i) { readouts_[i].describe(archive, match); });
   }
 
-  [[nodiscard]] std::int64_t warmup() const override {
-    return std::max<std::int64_t>(errors_to_resolve(layout_.highest_level()), 20);
+  [[nodiscard]] std::int64_t warmup(double level) const override {
+    return std::max<std::int64_t>(errors_to_resolve(level), 20);
   }
 
   void predict(std::span<const Target> targets) override {
     for (const Target& target : targets) {
-      if (!target.warm) continue;
+      if (!target.is_warm()) continue;
       const Frame frame = frames_[target.slot] = make_features(target);
       const double spread = read_out(target);
       for (std::size_t level = 0; level < layout_.levels(); ++level) {
@@ -200,7 +199,7 @@ class QuantileReadout final : public Method {
     for (const Target& target : targets) {
       const double error = actual.value - target.forecast;
       control_.learn(actual, target);
-      if (target.warm) train(target, error);
+      if (target.is_warm()) train(target, error);
       histories_[target.learner].learn(error, history_limits_[target.learner]);
     }
     if (actual.newest) newest_actual_ = actual.value;
@@ -227,8 +226,8 @@ class QuantileReadout final : public Method {
   // Actuals pile up at a physical limit, and a bound that stops just short would miss them all.
   [[nodiscard]] Interval to_limits(Interval errors, double forecast, double near) const {
     constexpr double open = std::numeric_limits<double>::infinity();
-    return {forecast + errors.lower - near < layout_.options.lower_limit ? -open : errors.lower,
-            forecast + errors.upper + near > layout_.options.upper_limit ? open : errors.upper};
+    return {forecast + errors.lower - near < layout_.open.lower ? -open : errors.lower,
+            forecast + errors.upper + near > layout_.open.upper ? open : errors.upper};
   }
 
   double* features(const Target& target) {

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from rescp.reference.auto_rescp.features import KEY_SIZE
-from rescp.reference.auto_rescp.learner import Learner, Prediction, subsampling_draw
-from rescp.reference.parts import SortedWindow
+from rescp.reference.auto_rescp.learner import Learner, Prediction
+from rescp.reference.parts import SortedWindow, interpolated_quantiles
 from rescp.reference.running import clip
 from rescp.reference.tuning import tuning
 
@@ -21,25 +21,26 @@ if TYPE_CHECKING:
 
 
 def _by_correction(number: str) -> Floats:
-    corrections = "similarity", "skew", "steady_scale", "steady_bias"
+    corrections = "similarity", "skew", "steady_scale", "steady_bias", "smooth_scale"
     return np.array([getattr(tuning, f"{name}_{number}") for name in corrections], dtype=float)
 
 
 class BlendInput(NamedTuple):
     moves: Floats  # [lower or upper, correction]
     miss_share: float
-    volatile_margin: float  # how far each bound was moved out
+    errors: Floats  # the modelled bounds before the volatile margin
 
 
 class Blend:
-    """The shares taken of four corrections: by similarity, by skew, and back towards the base
-    scale and the mean error."""
+    """The shares taken of the corrections: by similarity, by skew, and back towards the base
+    scale, the mean error and the smooth scale."""
 
     _RATES = _by_correction("learning_rate")
     _LIMITS = _by_correction("least_share"), _by_correction("most_share")
 
-    def __init__(self) -> None:
-        self.shares = _by_correction("first_share")
+    def __init__(self, rarity: float) -> None:
+        usual, rare = _by_correction("first_share"), _by_correction("rare_share")
+        self.shares = usual + rarity * (rare - usual)
         self._mean_squares, self._count = 0 * self.shares, 0
 
     def learn(self, gradient: Floats, rate_factor: float) -> None:
@@ -55,12 +56,11 @@ class Calibrator:
 
     def __init__(self, clock: Clock, learner: Learner, control: WidthControl, weighs: bool) -> None:
         self._clock, self._learner, self._control, self._weighs = clock, learner, control, weighs
-        self._tails = [(1 - level) / (2 if clock.side == "both" else 1) for level in clock.levels]
-        self._alpha = 1 - max(clock.levels)
+        self._rarities = [max(1 - tail / tuning.usual_tail, 0) for tail in clock.tails]
         self._window = SortedWindow(clock.options["window"])
         self._keys = np.zeros((KEY_SIZE, self._window.capacity), np.int16)
         self._sharpness = tuning.first_sharpness
-        self._blends = [Blend() for _ in clock.levels]
+        self._blends = [Blend(rarity) for rarity in self._rarities]
 
     def _weights(self, prediction: Prediction) -> Floats:
         gaps = self._keys[:, : self._window.size] - prediction.key.astype(np.int16)[:, None]
@@ -68,7 +68,7 @@ class Calibrator:
         weights: Floats = np.square(np.square(roots))
         return weights
 
-    def predict(self, target: Target, prediction: Prediction) -> None:
+    def predict(self, target: Target, prediction: Prediction, dependence: float) -> None:
         learner, side = self._learner, self._clock.side
         scores, positions = self._window.in_order()
         below = None
@@ -76,82 +76,102 @@ class Calibrator:
             weights = self._weights(prediction)
             below = weights[positions].cumsum()
             prediction.effective_size = below[-1] ** 2 / (weights @ weights)
-        seen = learner.observations if len(scores) else 0
+        seen = (
+            learner.observations * learner.errors_per_observation / dependence if len(scores) else 0
+        )
         window_share = seen / (seen + tuning.gaussian_observations / math.sqrt(learner.rate_factor))
         scale_gap = clip(prediction.base / prediction.scale - 1, tuning.scale_gap_limit)
         bias_gap = (learner.errors.mean.slow - prediction.bias) / prediction.scale
         bias_gap = clip(bias_gap, tuning.bias_gap_limit) * prediction.has_readouts
+        smoothing = learner.errors.smoothing(prediction.scale)
         excess = prediction.scale / prediction.base - tuning.volatile_from
         margin = tuning.volatile_margin * max(clip(excess, 1), 0)
 
         def reach(bounds: Floats) -> float:
             return max(float(bounds[1] - bounds[0]) / 2, 0 if side == "both" else 1)
 
-        for index, tail in enumerate(self._tails):
-            rest = 1 - prediction.zero_chance
-            upper_cut = min(tail / rest, tuning.most_upper_cut) if prediction.zero_chance else tail
-            lower_cut = (tail - prediction.zero_chance) / rest
-            if prediction.zero_chance > tail:
-                lower_cut = min(tail, 1 - upper_cut)
-            shares = np.array([lower_cut, 1 - upper_cut])
-            plain = similar = np.zeros(2)
-            if n := len(scores):
-                plain = similar = np.interp(shares * (n + 1) - 1, np.arange(n), scores)
+        for index, tail in enumerate(self._clock.tails):
+            cuts, pinned = _cuts(tail, prediction)
+            even = similar = interpolated_quantiles(scores, *cuts) if len(scores) else np.zeros(2)
             if below is not None:
-                masses = below[-1] * np.array([0.9999 * lower_cut, 1 - 0.9999 * upper_cut])
+                masses = below[-1] * np.array([0.9999 * cuts[0], 1 - 0.9999 * cuts[1]])
                 ranks = below.searchsorted(masses[0], "right"), below.searchsorted(masses[1])
-                similar = scores[np.minimum(ranks, n - 1)]
-            shift = prediction.skew * reach(plain)
-            moves = np.array([similar - plain, [shift] * 2, plain * scale_gap, [bias_gap] * 2]).T
+                similar = scores[np.minimum(ranks, len(scores) - 1)]
+            limit = tuning.similarity_move_limit * reach(even)
+            moves = np.array(
+                [
+                    (similar - even).clip(-limit, limit),
+                    [prediction.skew * reach(even)] * 2,
+                    even * scale_gap,
+                    [bias_gap] * 2,
+                    even * smoothing,
+                ]
+            ).T
 
             gaussian = NormalDist(0, math.sqrt(math.pi / 2)).inv_cdf(1 - tail)
             outwards = np.array([-1, 1])
-            bounds = window_share * (plain + moves @ self._blends[index].shares)
+            bounds = window_share * (even + moves @ self._blends[index].shares)
             bounds += (1 - window_share) * (1 + 1 / (seen + 1)) * gaussian * outwards
-            widened_by = margin * reach(bounds) * prediction.scale * prediction.inflation
-            widening = self._control.factor(target.learner, index) - 1 + margin
-            bounds += widening * reach(bounds) * outwards
-            lower, upper = (
-                prediction.offset
-                + prediction.bias
-                + prediction.scale * prediction.inflation * bounds
-            )
+            commonness = 1 - self._rarities[index]
+            scale = prediction.scale * (1 + commonness * (prediction.inflation - 1))
+            widths = reach(bounds) * outwards
+            bounds += (self._control.factor(target.learner, index) - 1) * widths
+            errors = prediction.offset + prediction.bias + scale * bounds + prediction.doubt
+            bounds = errors + scale * commonness * margin * widths
 
-            miss_share, zero = 1.0, -target.forecast
-            if prediction.zero_chance > 0 and (prediction.zero_chance > tail or lower <= zero):
-                lower, moves[0] = zero, 0
-                miss_share = {"both": 0.5, "upper": 1, "lower": 0}[side]
-            if prediction.zero_chance > 0 and (tail >= rest or upper <= zero):
-                upper, moves[1] = zero, 0
-                miss_share *= side == "lower"
-            target.intervals.append((lower, upper))
-            prediction.blend_inputs.append(BlendInput(moves, miss_share, widened_by))
+            miss_share = 1.0
+            if prediction.edge_chance > 0:
+                edge, away = prediction.edge - target.forecast, prediction.edge_outwards
+                near, far_side = (0, "upper") if away < 0 else (1, "lower")
+                if pinned[0] or away * (bounds[near] - edge) >= 0:
+                    bounds[near], moves[near] = edge, 0
+                    miss_share = 0.5 if side == "both" else side == far_side
+                if pinned[1] or away * (bounds[1 - near] - edge) >= 0:
+                    bounds[1 - near], moves[1 - near] = edge, 0
+                    miss_share *= side not in ("both", far_side)
+            target.intervals.append((bounds[0], bounds[1]))
+            prediction.blend_inputs.append(BlendInput(moves, miss_share, errors))
 
-    def steer(self, actual: Actual, target: Target, prediction: Prediction) -> None:
-        rate_factor, (least, most) = self._learner.rate_factor, self._clock.limits
-        for index, (moves, miss_share, margin) in enumerate(prediction.blend_inputs):
-            if miss_share == 0:
+    def steer(
+        self, actual: Actual, target: Target, prediction: Prediction, dependence: float
+    ) -> None:
+        learner, (least, most) = self._learner, self._clock.limits
+        error = actual.reachable - target.forecast
+        age = dependence * (learner.gap_count + tuning.young_steering_errors)
+        gain = 1 + tuning.young_steering * learner.errors_per_observation / age
+        for index, (moves, miss_share, errors) in enumerate(prediction.blend_inputs):
+            if miss_share == 0 or self._clock.levels[index] > target.warm_level:
                 continue
-            self._control.learn_level(actual, target, index, miss_share)
-            (lower, upper), tail = target.intervals[index], self._tails[index]
+            self._control.learn_level(actual, target, index, miss_share, gain)
+            (lower, upper), tail = target.intervals[index], self._clock.tails[index]
             slopes = [
-                ((actual.reachable < lower + margin) - tail) * (lower > least),
-                (tail - (actual.reachable > upper - margin)) * (upper < most),
+                ((error < errors[0]) - tail) * (lower > least),
+                (tail - (error > errors[1])) * (upper < most),
             ]
-            self._blends[index].learn(
-                prediction.scale / prediction.base * (slopes @ moves), rate_factor
-            )
+            slowing = 1 + (tuning.rare_learning_rate - 1) * self._rarities[index]
+            gradient = prediction.scale / prediction.base * (slopes @ moves)
+            self._blends[index].learn(gradient, learner.rate_factor * slowing)
         if found := prediction.effective_size:
-            wanted = max(tuning.neighbours_in_tail / self._alpha, tuning.least_neighbours)
-            wanted = min(
-                wanted / math.sqrt(rate_factor), tuning.most_neighbour_share * self._window.size
-            )
-            moved = 1 + tuning.sharpness_rate * rate_factor * (found - wanted) / (found + wanted)
-            sharpness = max(self._sharpness * moved, tuning.least_sharpness)
-            self._sharpness = min(sharpness, tuning.most_sharpness)
+            wanted = tuning.wanted_neighbours / math.sqrt(learner.rate_factor)
+            wanted = min(wanted, tuning.most_neighbour_share * self._window.size)
+            excess = (found - wanted) / (found + wanted)
+            sharpness = self._sharpness * (1 + tuning.sharpness_rate * learner.rate_factor * excess)
+            self._sharpness = min(max(sharpness, tuning.least_sharpness), tuning.most_sharpness)
 
     def remember(self, target: Target, key: Floats, score: float) -> None:
-        has_enough = self._window.size >= tuning.admit_all_below * self._window.capacity
-        if not has_enough or subsampling_draw(target) < self._learner.rate_factor:
-            limit = max(tuning.score_limit_per_level / self._alpha, tuning.least_score_limit)
-            self._keys[:, self._window.push(clip(score, limit))] = key
+        if self._learner.admits(target, self._window, tuning.admit_all_below):
+            self._keys[:, self._window.push(clip(score, tuning.score_limit))] = key
+
+
+def _cuts(tail: float, prediction: Prediction) -> tuple[tuple[float, float], tuple[bool, bool]]:
+    """The shares of the scores to cut off below and above, and whether the near and the far bound
+    stand on the edge."""
+    if prediction.tie_chance > 0 and tail < tuning.most_tie_cut:
+        rest = 1 - prediction.tie_chance
+        tail = min(tail / rest, tuning.most_tie_cut) if rest else tuning.most_tie_cut
+    if not (chance := prediction.edge_chance):
+        return (tail, tail), (False, False)
+    far = min(tail / (1 - chance), tuning.most_edge_cut)
+    near = min(tail, 1 - far) if chance > tail else (tail - chance) / (1 - chance)
+    cuts = (near, far) if prediction.edge_outwards < 0 else (far, near)
+    return cuts, (chance > tail, tail >= 1 - chance)

@@ -17,24 +17,26 @@ class Restart(NamedTuple):
 
 
 class FaultGuard:
-    def __init__(self, lead: int, shortest_season: int, highest_level: float) -> None:
+    def __init__(self, lead: int, shortest_season: int) -> None:
         self.block = max(shortest_season, tuning.least_block)
         self.restart_step = self.calm_from = 0
         self.offset = 0.0
         self._lead, self._watchdog = lead, Watchdog()
-        self._stuck_after = max(
-            tuning.stuck_blocks * self.block, tuning.stuck_misses / (1 - highest_level)
-        )
 
-    def certain_error(self, actuals: Actuals, errors: Errors, forecast: float) -> float | None:
-        if actuals.repeats.count >= self._stuck_after:
+    def _stuck_after(self, level: float = 0) -> float:
+        return float(max(tuning.stuck_blocks * self.block, tuning.stuck_misses / (1 - level)))
+
+    def stuck_error(
+        self, actuals: Actuals, errors: Errors, forecast: float, level: float
+    ) -> float | None:
+        if actuals.repeats.count >= self._stuck_after(level):
             return actuals.repeats.value - forecast
-        is_stuck = errors.repeats.count >= self._stuck_after
-        return errors.repeats.value if is_stuck or errors.base == 0 else None
+        return errors.repeats.value if errors.repeats.count >= self._stuck_after(level) else None
 
     def pauses_learning(self, actuals: Actuals, errors: Errors, y: float) -> bool:
         repeats = max(errors.repeats.count, actuals.repeats.count)
-        return bool(repeats >= (self._stuck_after if y == 0 else self.block))
+        is_long = repeats >= (self._stuck_after() if actuals.edges.holds(y) else self.block)
+        return is_long or (actuals.is_stale and y == actuals.repeats.value)
 
     def watch(
         self, next_step: int, error: float, miss: float, errors: Errors, overlap: float

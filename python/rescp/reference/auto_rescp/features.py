@@ -13,10 +13,12 @@ from rescp.reference.tuning import tuning
 
 if TYPE_CHECKING:
     from rescp._arrays import Floats
+    from rescp.reference.auto_rescp.edges import Edge
     from rescp.reference.auto_rescp.history import Actuals, Errors, PhaseView
 
 Features = dict[str, float]
 KEY_SIZE = 16
+FIRST_EDGE_WEIGHTS = {"share": 1}
 
 
 def _soft_sign(value: float, unit: float) -> float:
@@ -62,7 +64,8 @@ class Situation:
         base = self.errors.base
         return float(self.phases[0].target.size_or(base) / base + tuning.phase_scale_floor)
 
-    def bias_features(self) -> Features:
+    def bias_features(self) -> tuple[Features, Features]:
+        """The level features, and the others."""
         actuals, errors = self.actuals, self.errors
         limit, base = tuning.bias_feature_limit * errors.error_size.scale, errors.base
 
@@ -81,6 +84,8 @@ class Situation:
             "residual.fast": in_bases(errors.fast_residual),
             "residual.medium": in_bases(errors.medium_residual),
             "tamed_residual": in_bases(tamed_score * errors.size.medium),
+        }
+        levels = {
             "gap_to_last": in_bases(actuals.last - self.forecast),
             "actual.change": in_bases(actuals.last - actuals.before_last),
             "actual.above_level": in_bases(actuals.last - actuals.level),
@@ -98,8 +103,8 @@ class Situation:
             found[f"phase.fast_error[{i}]"] = in_bases(target.fast_error)
             found[f"latest_phase.fast_error[{i}]"] = in_bases(latest.fast_error)
             found[f"beside_phase.fast_error[{i}]"] = in_bases(beside)
-            found[f"gap_to_phase[{i}]"] = target.count and in_bases(target.actual - self.forecast)
-            found[f"latest_phase.gap[{i}]"] = latest.count and in_bases(
+            levels[f"gap_to_phase[{i}]"] = target.count and in_bases(target.actual - self.forecast)
+            levels[f"latest_phase.gap[{i}]"] = latest.count and in_bases(
                 latest.actual - actuals.last
             )
         for i, unit in enumerate(self.reservoir):
@@ -110,8 +115,8 @@ class Situation:
             nearness = 1 - math.sqrt(self.lead / self.pooled_lead)
             found["nearness*fresh_error"] = nearness * fresh_error
             found["nearness*error.fast"] = nearness * in_bases(errors.mean.fast - errors.mean.slow)
-            found["nearness*gap_to_last"] = nearness * found["gap_to_last"]
-        return found
+            levels["nearness*gap_to_last"] = nearness * levels["gap_to_last"]
+        return levels, found
 
     def scale_features(self, bias: float) -> Features:
         """The logarithms come first."""
@@ -178,31 +183,37 @@ class Situation:
             others["log_lead"] = tuning.lead_gain * math.log(self.lead / errors.lead)
         return logs | others
 
-    def zero_features(self) -> Features:
+    def edge_features(self, edge: Edge) -> Features:
         actuals = self.actuals
 
-        def log_size(value: float) -> float:
-            ratio = min(max(value / actuals.size, 0), tuning.level_ratio_limit)
-            return math.log(ratio + tuning.zero_size_floor)
+        unit = actuals.swing.scale if edge.value else actuals.size
+        unit = max(unit, tuning.least_base * self.errors.base)
+
+        def log_distance(value: float) -> float:
+            ratio = min(
+                max(edge.outwards * (edge.value - value) / unit, 0), tuning.level_ratio_limit
+            )
+            return math.log(ratio + tuning.edge_distance_floor)
 
         found = {
             "intercept": 1,
-            "zero_share": _logit(actuals.zero_share),
-            "last_is_zero": actuals.last == 0,
-            "actual.last": log_size(actuals.last),
-            "forecast": log_size(self.forecast),
+            "share": _logit(edge.share),
+            "last_is_on_edge": actuals.last == edge.value,
+            "actual.last": log_distance(actuals.last),
+            "forecast": log_distance(self.forecast),
         }
         for i, (phase, *_) in enumerate(self.phases):
-            found[f"phase.zero_share[{i}]"] = phase.count and _logit(phase.zero_share)
-            found[f"phase.last_is_zero[{i}]"] = phase.count and phase.last_actual == 0
+            found[f"phase.share[{i}]"] = phase.count and _logit(phase.edge_share)
+            found[f"phase.last_is_on_edge[{i}]"] = phase.count and phase.last_actual == edge.value
         for i, (standardised, _) in enumerate(self.covariates):
             found[f"x[{i}]"] = standardised
         return found
 
-    def key(self, bias: float, log_scale: float, skew: float, scale_features: Features) -> Floats:
+    def key(
+        self, bias: float, scale: float, log_scale: float, skew: float, scale_features: Features
+    ) -> Floats:
         """Coordinates that are each a whole number of 32nds from -4 to 4."""
         actuals, base, gain = self.actuals, self.errors.base, tuning.key_other_gain
-        scale = base * math.exp(log_scale)
         swing = actuals.swing.scale + tuning.magnitude_floor * base
         gap_to_last = (actuals.last - self.forecast - bias) / scale
         coordinates = [

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
+from rescp.reference.auto_rescp.edges import Edges
 from rescp.reference.running import GuardedScale, Repeats, clip, track
 from rescp.reference.tuning import tuning
 
@@ -16,10 +18,18 @@ class Actuals:
         self.count = 0
         self.repeats, self.swing = Repeats(), GuardedScale()
         self.last = self.before_last = self.recent = self.level = self.size = 0.0
-        self.zero_share = self.negative_share = 0.0
+        self.repeat_share, self.is_stale, self.edges = 0.0, False, Edges()
 
     def learn(self, y: float, error_size: float, block: int) -> None:
         self.repeats.learn(y)
+        surprise = -self.repeats.count * math.log(max(self.repeat_share, tuning.least_repeat_share))
+        is_first = self.is_stale if self.repeats.count else not self.edges.remembers(y)
+        is_dropout = y == 0 and is_first and abs(self.last) > tuning.dropout_size * error_size > 0
+        self.is_stale = is_dropout or (surprise > tuning.stale_surprise and not self.edges.holds(y))
+        if is_dropout and self.repeats.count == 0:
+            self.edges.learn(self.repeats, self.level, self.count, block)
+        if self.is_stale:
+            return
         if self.count == 0:
             self.last = self.level = y
         if self.swing.dismisses(y - self.level, error_size):
@@ -30,13 +40,8 @@ class Actuals:
         self.recent = track(self.recent, self.last, tuning.actual_recent_rate, n)
         self.level = track(self.level, self.last, tuning.actual_level_rate, n)
         self.size = track(self.size, abs(self.last), tuning.actual_slow_rate, n)
-        self.zero_share = track(self.zero_share, y == 0, tuning.actual_slow_rate, n)
-        self.negative_share = track(self.negative_share, y < 0, tuning.actual_slow_rate, n)
-
-    @property
-    def rests_on_zero(self) -> bool:
-        is_often_zero = self.zero_share > tuning.least_zero_share and self.size > 0
-        return bool(is_often_zero and self.negative_share < tuning.most_negative_share)
+        self.repeat_share = track(self.repeat_share, self.repeats.count > 0, tuning.repeat_rate, n)
+        self.edges.learn(self.repeats, self.level, n, block)
 
 
 class Speeds:
@@ -79,7 +84,8 @@ class Errors:
         self.last = self.before_last = self.last_score = self.forecast_change = self.lead = 0.0
         self.mean, self.change, self.size = Speeds("error"), Speeds("change"), Speeds("size")
         self.fast_residual = self.medium_residual = 0.0
-        self.size_for_phase = 1.0
+        self.size_for_phase = self.score_variance = 1.0
+        self.tie_share = self.smooth_scale = self.scale_variance = 0.0
 
     @property
     def base(self) -> float:
@@ -112,6 +118,19 @@ class Errors:
             self.regime.learn(clip(value / self.base, tuning.regime_input_limit))
         return value
 
+    def learn_scale(self, scale: float) -> None:
+        excess = min(abs(self.last_score), tuning.phase_score_limit) - 1
+        self.score_variance = track(self.score_variance, excess**2, tuning.score_variance_rate)
+        smooth = self.smooth_scale or scale
+        square = (2 * (scale - smooth) / (scale + smooth)) ** 2
+        rate = tuning.scale_variance_rate
+        self.scale_variance = track(self.scale_variance, square, rate, self.residual_count)
+        self.smooth_scale = track(smooth, scale, tuning.smooth_scale_rate)
+
+    def smoothing(self, scale: float) -> float:
+        gap = self.smooth_scale and clip(self.smooth_scale / scale - 1, tuning.scale_gap_limit)
+        return float(gap / (1 + self.scale_variance / tuning.jitter_variance))
+
     def learn_size_for_phase(self, ratio: float) -> None:
         size = min(abs(ratio), tuning.size_for_phase_limit)
         self.size_for_phase = track(self.size_for_phase, size, tuning.size_for_phase_rate)
@@ -127,14 +146,16 @@ class Phase:
     highest: float = 0
     lowest: float = 0
     size: float = 0
-    zero_share: float = 0
+    edge_share: float = 0
+    score_size: float = 1
+    score_count: int = 0
     count: int = 0
     size_count: int = 0
 
     def size_or(self, prior: float) -> float:
         return (self.size * self.size_count + prior) / (self.size_count + 1)
 
-    def learn(self, y: float, error: float, tamed: float) -> None:
+    def learn(self, y: float, is_on_edge: bool, error: float, tamed: float) -> None:
         self.count = n = min(self.count + 1, tuning.phase_error_memory)
         closing = tuning.phase_range_rate * (self.highest - self.lowest)
         self.highest = y if n == 1 else max(self.highest - closing, y)
@@ -145,7 +166,18 @@ class Phase:
         )
         self.slow_error = track(self.slow_error, tamed, 0, n + tuning.phase_prior_errors)
         self.actual = track(self.actual, y, tuning.phase_actual_rate, n)
-        self.zero_share = track(self.zero_share, y == 0, tuning.phase_zero_rate, n)
+        self.edge_share = track(self.edge_share, is_on_edge, tuning.phase_edge_rate, n)
+
+    def learn_score(self, size: float) -> None:
+        self.score_count = n = min(self.score_count + 1, tuning.phase_score_memory)
+        most = min(tuning.phase_score_limit, tuning.phase_score_growth * max(self.score_size, 1))
+        self.score_size = track(self.score_size, min(size, most), 0, n + tuning.phase_prior_errors)
+
+    def scale_factor(self, variance: float) -> float:
+        excess, noise = self.score_size - 1, tuning.phase_significance**2 * variance
+        if excess > 0 and excess**2 * self.score_count > noise:
+            return float(1 + excess - noise / (self.score_count * excess))
+        return 1
 
     def learn_size(self, size: float) -> None:
         self.size_count = min(self.size_count + 1, tuning.phase_size_memory)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rescp.reference.auto_rescp.faults import FaultGuard
-from rescp.reference.auto_rescp.features import KEY_SIZE
+from rescp.reference.auto_rescp.features import FIRST_EDGE_WEIGHTS, KEY_SIZE
 from rescp.reference.auto_rescp.history import Actuals, Errors, Profiles
 from rescp.reference.readout import Ridge
 from rescp.reference.running import clip, track
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rescp._arrays import Floats
     from rescp.reference.auto_rescp.features import Features, Situation
     from rescp.reference.clock import Actual, Target
+    from rescp.reference.parts import Window
 
 
 @dataclass(slots=True)
@@ -34,7 +35,13 @@ class Prediction:
     bias: float = 0
     log_scale: float = 0
     skew: float = 0
-    zero_chance: float = 0
+    doubt: Floats | float = 0
+    edge: float = 0
+    edge_outwards: int = -1
+    edge_chance: float = 0
+    tie_chance: float = 0
+    magnitude: float = 0
+    phase_factor: float = 1
     inflation: float = 1
     phase_scale: float = 1
     training_weight: float = 0
@@ -42,6 +49,7 @@ class Prediction:
     key: Floats = field(default_factory=lambda: np.zeros(KEY_SIZE))
     features: dict[str, Floats] = field(default_factory=dict)  # by readout
     blend_inputs: list[Any] = field(default_factory=list)  # by level
+    rivals: list[Any] = field(default_factory=list)  # likewise
 
 
 def subsampling_draw(target: Target) -> float:
@@ -50,19 +58,24 @@ def subsampling_draw(target: Target) -> float:
 
 
 class Learner:
-    def __init__(self, lead: int, season: Any, highest_level: float) -> None:
+    def __init__(self, lead: int, season: Any) -> None:
         self.lead, self.next_step = lead, 0
         self.errors, self.profiles = Errors(), Profiles(season)
-        self.faults = FaultGuard(lead, min(self.profiles.periods, default=0), highest_level)
+        self.faults = FaultGuard(lead, min(self.profiles.periods, default=0))
         self.errors_per_observation, self.observations = 1.0, 0.0
         self.labels: dict[str, list[str]] = {}  # of each readout's features
-        self._gap, self._gaps = 1.0, 0
+        self._gap, self.gap_count = 1.0, 0
         self._claimed = self._agreed = 0.0
+        self._usual_sizes, self._usual_count = np.zeros(0), 0  # of the level features
         self._readouts: dict[str, Ridge] = {}
 
     @property
     def rate_factor(self) -> float:
         return 1 / math.sqrt(self.errors_per_observation)
+
+    def admits(self, target: Target, window: Window, share: float) -> bool:
+        """Once a share of a window is filled, it takes only a sample of errors that overlap."""
+        return window.size < share * window.capacity or subsampling_draw(target) < self.rate_factor
 
     def _read_out(self, name: str, features: Features, prediction: Prediction) -> list[float]:
         if name not in self._readouts:
@@ -74,10 +87,12 @@ class Learner:
                     tuning.bias_drift / self.lead,
                 ),
                 "scale": (2, tuning.scale_ridge, tuning.readout_memory, 0),
-                "zero": (1, tuning.zero_ridge, tuning.zero_memory, 0),
+                "edge": (1, tuning.edge_readout_ridge, tuning.edge_readout_memory, 0),
             }
             self._readouts[name] = Ridge(len(features), *settings[name])
             self.labels[name] = list(features)
+            if name == "edge":
+                self._readouts[name].weights[0] = [FIRST_EDGE_WEIGHTS.get(k, 0) for k in features]
         x = prediction.features[name] = np.fromiter(features.values(), float, len(features))
         outputs: list[float] = (self._readouts[name].weights @ x).tolist()
         return outputs
@@ -85,26 +100,52 @@ class Learner:
     def predict(self, target: Target, now: Situation) -> Prediction:
         base, has_readouts = self.errors.base, self.errors.residual_count >= tuning.readouts_after
         found = Prediction(self.faults.offset, base, base, abs(now.change), has_readouts)
+        found.tie_chance = self.errors.tie_share
+        found.magnitude = max(abs(target.forecast), abs(now.actuals.last))
         if not has_readouts:
             return found
-        (found.readout_bias,) = self._read_out("bias", now.bias_features(), found)
+        levels, others = now.bias_features()
+        (found.readout_bias,) = self._read_out("bias", levels | others, found)
         prior = tuning.prior_trust * tuning.prior_trust_weight
         trust = (self._agreed + prior) / (self._claimed + tuning.prior_trust_weight)
-        found.bias = min(max(trust, 0), tuning.most_trust) * found.readout_bias * base
+        trusted_base = min(max(trust, 0), tuning.most_trust) * base
+        found.bias = trusted_base * found.readout_bias
+        found.doubt = trusted_base * self._doubt(found.features["bias"][: len(levels)])
         scale_features = now.scale_features(found.bias)
         log_scale, skew = self._read_out("scale", scale_features, found)
         found.log_scale = min(max(log_scale, tuning.least_log_scale), tuning.most_log_scale)
         found.scale, found.skew = base * math.exp(found.log_scale), clip(skew, tuning.skew_limit)
+        if now.phases:
+            cycles = max(self.errors_per_observation / self.profiles.periods[0], 1)
+            found.phase_factor = now.phases[0].target.scale_factor(
+                self.errors.score_variance * cycles
+            )
+            found.scale *= found.phase_factor
         turmoil = min(max(self.errors.regime.size - 1, 0), tuning.regime_inflation_limit)
         found.inflation = 1 + tuning.regime_inflation * self.rate_factor * turmoil
-        if now.actuals.rests_on_zero:
-            found.zero_chance = _chance(*self._read_out("zero", now.zero_features(), found))
+        if edge := now.actuals.edges.nearest(now.forecast + found.bias):
+            found.edge, found.edge_outwards = edge.value, edge.outwards
+            found.edge_chance = _chance(*self._read_out("edge", now.edge_features(edge), found))
         found.phase_scale = now.phase_scale
-        found.key = now.key(found.bias, found.log_scale, found.skew, scale_features)
+        found.key = now.key(found.bias, found.scale, found.log_scale, found.skew, scale_features)
         samples = tuning.other_learner_samples if target.learner else tuning.first_learner_samples
         if subsampling_draw(target) * self.errors_per_observation < samples:
             found.training_weight = 1 / min(self.errors_per_observation, samples)
         return found
+
+    def _doubt(self, levels: Floats) -> Floats | float:
+        """How far the bias could move, down and up, if novel level features were of usual size."""
+        if self._usual_count == 0:
+            self._usual_sizes = 0 * levels
+            return 0
+        recent_error = (self.errors.size.fast + abs(self.errors.mean.fast)) / self.errors.base
+        floor = tuning.usual_size_floor + tuning.usual_size_error_share * recent_error
+        novelty = (
+            abs(levels) / (self._usual_sizes + floor) - tuning.novel_from
+        ) / tuning.novel_span
+        weights = self._readouts["bias"].weights[0, : len(levels)] * novelty.clip(0, 1)
+        novel_part, usual_part = weights @ levels, np.linalg.norm(weights * self._usual_sizes)
+        return np.array([min(-novel_part - usual_part, 0), max(-novel_part + usual_part, 0)])
 
     def learn(self, actual: Actual, target: Target, actuals: Actuals) -> float | None:
         """Returns the score for the window, if there is one."""
@@ -115,9 +156,9 @@ class Learner:
         steps_on = target.step + 1 - self.next_step
         is_news = steps_on > 0
         if steps_on >= 0:
-            self._gaps += 1
+            self.gap_count += 1
             gap = min(steps_on, 2 * self.lead) if self.next_step else 1
-            self._gap = track(self._gap, gap, tuning.gap_rate, self._gaps)
+            self._gap = track(self._gap, gap, tuning.gap_rate, self.gap_count)
             self.errors_per_observation = max(self.lead / max(self._gap, 1 / self.lead), 1)
         if is_news:
             self.next_step = target.step + 1
@@ -125,22 +166,24 @@ class Learner:
         if self.faults.pauses_learning(actuals, errors, actual.value):
             return None
 
-        is_zero = prediction.zero_chance > 0 and actual.value == 0
-        if prediction.zero_chance > 0 and prediction.training_weight > 0:
-            x, readout = prediction.features["zero"], self._readouts["zero"]
+        is_on_edge = prediction.edge_chance > 0 and actual.value == prediction.edge
+        repeats = raw_error == 0 or (actual.newest and actuals.repeats.count > 0)
+        is_tie = repeats and abs(error - prediction.bias) <= tuning.tie_score * prediction.scale
+        outcome = "edge" if is_on_edge else "tie" if is_tie else "residual"
+        if prediction.edge_chance > 0 and prediction.training_weight > 0:
+            x, readout = prediction.features["edge"], self._readouts["edge"]
             chance = _chance(*(readout.weights @ x))
-            weight = max(chance * (1 - chance), tuning.least_zero_weight)
-            readout.learn(x, np.array([(is_zero - chance) / weight]), weight)
-        has_score = prediction.has_readouts and not is_zero
+            weight = max(chance * (1 - chance), tuning.least_edge_readout_weight)
+            readout.learn(x, np.array([(is_on_edge - chance) / weight]), weight)
+        has_score = prediction.has_readouts and outcome == "residual"
         score = (error - prediction.bias) / prediction.scale if has_score else None
         if is_news and errors.error_size.dismisses(error, prediction.scale):
             return score
         if score is not None and target.step >= self.faults.calm_from:
             self._train(prediction, score)
         if is_news:
-            y = actuals.last if actual.newest else actual.value
-            self._update_means(y, error, target, prediction, is_zero)
-        if is_zero or errors.base == 0:
+            self._update_means(actual, target, actuals, prediction, outcome)
+        if outcome != "residual" or errors.base == 0:
             return None
         if not prediction.has_readouts:
             score = errors.last_score if is_news else error / errors.base
@@ -165,6 +208,9 @@ class Learner:
         if prediction.training_weight == 0:
             return
         x = prediction.features["bias"]
+        self._usual_count += 1
+        rate = max(tuning.usual_size_rate, 1 / self._usual_count)
+        self._usual_sizes += rate * (abs(x[: len(self._usual_sizes)]) - self._usual_sizes)
         weight = min(weight * prediction.training_weight, tuning.bias_information_limit / (x @ x))
         self._fit("bias", x, [came], weight)
         responses = [
@@ -179,29 +225,38 @@ class Learner:
         readout.learn(features, responses - readout.weights @ features, weight)
 
     def _update_means(
-        self, y: float, error: float, target: Target, prediction: Prediction, is_zero: bool
+        self, actual: Actual, target: Target, actuals: Actuals, prediction: Prediction, outcome: str
     ) -> None:
+        error = actual.value - target.forecast - self.faults.offset
         errors, residual, block = self.errors, error - prediction.bias, self.faults.block
         expected = prediction.scale if prediction.has_readouts else 0
         rate = min(tuning.base_rate, tuning.base_rate_per_observation / self.errors_per_observation)
         error = errors.learn_error(error, expected, rate, block)
         errors.learn_forecast(prediction.forecast_change, target.lead)
-        has_residual = not is_zero and (residual != 0 or errors.residual_count > 0)
+        if outcome != "edge":
+            errors.tie_share = track(
+                errors.tie_share, outcome == "tie", tuning.tie_rate, errors.count
+            )
+        has_residual = outcome == "residual"
         if has_residual:
             residual = errors.learn_residual(residual, expected, rate, block)
             scale = expected or errors.base
             errors.last_score = residual / scale if scale else 0
             if prediction.has_readouts:
+                errors.learn_scale(scale)
                 errors.learn_size_for_phase(residual / (prediction.phase_scale * prediction.base))
         tamed = error
         if prediction.has_readouts:
             limit = tuning.phase_error_limit * expected
             tamed = prediction.bias + clip(error - prediction.bias, limit)
-        for view in self.profiles.views(target.phase, target.step):
-            view.target.learn(y, error, tamed)
+        y = actuals.last if actual.newest else actual.value
+        for cycle, (phase, *_) in enumerate(self.profiles.views(target.phase, target.step)):
+            phase.learn(y, actuals.edges.holds(actual.value), error, tamed)
             if has_residual:
-                view.target.learn_size(abs(residual))
+                phase.learn_size(abs(residual))
+            if has_residual and prediction.has_readouts and cycle == 0:
+                phase.learn_score(abs(errors.last_score) * prediction.phase_factor)
 
 
 def _chance(logit: float) -> float:
-    return 1 / (1 + math.exp(-clip(logit, tuning.zero_logit_limit)))
+    return 1 / (1 + math.exp(-clip(logit, tuning.edge_readout_logit_limit)))

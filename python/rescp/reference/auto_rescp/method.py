@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 from rescp.reference.auto_rescp.calibrator import Calibrator
+from rescp.reference.auto_rescp.fallback import Fallback
 from rescp.reference.auto_rescp.features import Situation
 from rescp.reference.auto_rescp.history import Actuals
 from rescp.reference.auto_rescp.learner import Learner, Prediction
@@ -22,13 +23,15 @@ _RESERVOIR = {
 
 
 class AutoResCP(Clock):
+    def _warmup(self, level: float) -> int:
+        return errors_to_resolve((1 + level) / 2 if self.side == "both" else level)
+
     def _start(self) -> None:
-        options, level = self.options, max(self.levels)
-        self.warmup = errors_to_resolve((1 + level) / 2 if self.side == "both" else level)
+        options = self.options
         self._reservoir = Reservoir(_RESERVOIR | options, n_inputs=2)
         self._standardisers = [Standardiser() for _ in range(options["n_features"])]
         self._actuals = Actuals()
-        self._learners = [Learner(lead, options["season"], level) for lead in self.learner_leads]
+        self._learners = [Learner(lead, options["season"]) for lead in self.learner_leads]
         control = WidthControl(self, options["gamma"], tuning.long_lead_least_log_width)
         self._calibrators = [
             Calibrator(
@@ -36,6 +39,7 @@ class AutoResCP(Clock):
             )
             for i, learner in enumerate(self._learners)
         ]
+        self._fallbacks = [Fallback(self, learner, control) for learner in self._learners]
         # Each lead's last two forecasts: (step, forecast, roughness), by (lead, step % 2).
         self._recent: dict[tuple[int, int], tuple[int, float, float]] = {}
         leads = sorted(self.leads)
@@ -62,8 +66,8 @@ class AutoResCP(Clock):
             learner = self._learners[target.learner]
             change, roughness = self._path(target)
             self._recent[target.lead, target.step % 2] = target.step, target.forecast, roughness
-            error = learner.faults.certain_error(self._actuals, learner.errors, target.forecast)
-            if error is not None:
+            if learner.errors.base == 0:  # no error has had a size yet
+                error = learner.errors.repeats.value
                 target.context, target.intervals = Prediction(), [(error, error)] * len(self.levels)
                 continue
             periods, age = learner.profiles.periods, target.step + 1 - learner.next_step
@@ -83,9 +87,33 @@ class AutoResCP(Clock):
                 lead=target.lead,
                 pooled_lead=learner.lead if len(self._learners) < len(self.leads) else None,
             )
-            target.context = learner.predict(target, now)
-            if target.warm:
-                self._calibrators[target.learner].predict(target, target.context)
+            target.context = prediction = learner.predict(target, now)
+            fallback = self._fallbacks[target.learner]
+            self._calibrators[target.learner].predict(target, prediction, fallback.dependence)
+            fallback.mix(target, prediction, self._actuals.edges)
+            if self._actuals.is_stale and self._actuals.repeats.count >= target.lead:
+                stale = self._actuals.repeats.value - target.forecast
+                target.intervals = [
+                    (min(low, stale), max(up, stale)) for low, up in target.intervals
+                ]
+            for index, level in enumerate(self.levels):
+                stuck = learner.faults.stuck_error(
+                    self._actuals, learner.errors, target.forecast, level
+                )
+                if stuck is not None:
+                    target.intervals[index] = stuck, stuck
+
+    def _learn_from(self, actual: Actual, target: Target) -> None:
+        learner, prediction = self._learners[target.learner], target.context
+        calibrator, fallback = self._calibrators[target.learner], self._fallbacks[target.learner]
+        if not learner.faults.pauses_learning(self._actuals, learner.errors, actual.value):
+            calibrator.steer(actual, target, prediction, fallback.dependence)
+            fallback.judge(actual, target, prediction)
+        if (score := learner.learn(actual, target, self._actuals)) is not None:
+            calibrator.remember(target, prediction.key, score)
+        is_stale = actual.newest and self._actuals.is_stale
+        if not is_stale or self._actuals.edges.remembers(actual.value, 1):
+            fallback.remember(target, prediction, actual.value - target.forecast)
 
     def _learn(self, actual: Actual, targets: list[Target]) -> None:
         first = self._learners[0]
@@ -94,11 +122,7 @@ class AutoResCP(Clock):
         if actual.newest:
             self._actuals.learn(actual.value, first.errors.error_size.scale, first.faults.block)
         for target in targets:
-            calibrator = self._calibrators[target.learner]
-            calibrator.steer(actual, target, target.context)
-            score = self._learners[target.learner].learn(actual, target, self._actuals)
-            if score is not None:
-                calibrator.remember(target, target.context.key, score)
+            self._learn_from(actual, target)
         if not targets:
             return
         freshest, learner = targets[0], self._learners[targets[0].learner]
