@@ -160,12 +160,12 @@ class StandardisedQuantile final : public Method {
     if (prediction.calibrated != 0 && !learner.is_paused(actual.value)) {
       calibrator_.steer(actual, target, prediction, overlap,
                         fallback_.dependence(target.learner, overlap));
-      fallback_.judge(actual, target);
     }
     if (const auto score = learner.learn(actual, target, prediction, kept(target))) {
       calibrator_.remember(target, prediction.key, *score, overlap);
     }
     if (!FaultGuard::is_passing_fault(series_.actuals, actual)) {
+      if (prediction.calibrated != 0) fallback_.judge(actual, target);
       fallback_.remember(target, prediction, actual.value - target.forecast, overlap);
     }
   }

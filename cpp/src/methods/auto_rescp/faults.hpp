@@ -52,7 +52,7 @@ class FaultGuard {
     return actuals.repeats.value - target.forecast;
   }
 
-  // A stale value is kept out of the plain window, unless it has come before: then it is a risk.
+  // A stale value is kept from the fallback, unless it has come before: then it is a risk.
   [[nodiscard]] static bool is_passing_fault(const Actuals& actuals, const Actual& actual) {
     return actual.newest && actuals.is_stale != 0 && !actuals.edges.remembers(actual.value, 1);
   }

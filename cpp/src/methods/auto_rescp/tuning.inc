@@ -25,7 +25,7 @@ TUNED(dropout_size, 20)               // and so is a first zero this many errors
 TUNED(edge_memory, 10)                // blocks
 TUNED(edge_visits, 2.3)               // more than this establish an edge,
 TUNED(edge_lapse, 0.5)                // and with fewer than this it can be replaced
-TUNED(edge_forgotten, 0.02)           // visits
+TUNED(edge_forgotten, 1e-4)           // visits
 TUNED(edge_visits_per_pass, 20)       // that each pass cancels
 TUNED(tie_score, 0.5)                 // a repeat with a smaller score than this is a tie
 TUNED(tie_rate, 0.04)

@@ -108,11 +108,11 @@ class AutoResCP(Clock):
         calibrator, fallback = self._calibrators[target.learner], self._fallbacks[target.learner]
         if not learner.faults.pauses_learning(self._actuals, learner.errors, actual.value):
             calibrator.steer(actual, target, prediction, fallback.dependence)
-            fallback.judge(actual, target, prediction)
         if (score := learner.learn(actual, target, self._actuals)) is not None:
             calibrator.remember(target, prediction.key, score)
         is_stale = actual.newest and self._actuals.is_stale
         if not is_stale or self._actuals.edges.remembers(actual.value, 1):
+            fallback.judge(actual, target, prediction)
             fallback.remember(target, prediction, actual.value - target.forecast)
 
     def _learn(self, actual: Actual, targets: list[Target]) -> None:
