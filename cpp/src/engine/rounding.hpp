@@ -28,7 +28,9 @@ class Grid {
   // A size of 0 is no grid.
   explicit Grid(double size = 0) : size_(size), numerator_(size) {
     // 0.05 is 5 / 100. A size such as 1 / 3 keeps the denominator 1.
-    for (double power = 1; size > 0 && power <= 1e15; power *= 10) {
+    constexpr int most_decimals = 15;
+    double power = 1;
+    for (int decimals = 0; size > 0 && decimals <= most_decimals; ++decimals, power *= 10) {
       if (std::rint(size * power) / power != size || size * power > 1e9) continue;
       numerator_ = std::rint(size * power);
       denominator_ = power;
