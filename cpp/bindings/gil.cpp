@@ -2,7 +2,7 @@
 
 #include <atomic>
 #include <chrono>
-#include <optional>
+#include <exception>
 #include <thread>
 #include <utility>
 
@@ -44,12 +44,19 @@ void Working::end() {
   parked_at_exit([&] { PyEval_RestoreThread(thread_); });
 }
 
-void Working::check_signals() {
+void Working::with_gil(const std::function<void()>& call) {
   end();
-  std::optional<py::error_already_set> raised;
-  if (PyErr_CheckSignals() != 0) raised.emplace();
+  std::exception_ptr raised;
+  parked_at_exit([&] {
+    try {
+      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+      call();
+    } catch (const std::exception&) {
+      raised = std::current_exception();
+    }
+  });
   begin();
-  if (raised) throw std::move(*raised);
+  if (raised) std::rethrow_exception(raised);
 }
 
 }  // namespace rescp::bindings

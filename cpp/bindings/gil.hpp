@@ -10,6 +10,7 @@
 #include <pybind11/pybind11.h>
 
 #include <cstdint>
+#include <functional>
 
 #ifdef __GLIBCXX__
 #include <cxxabi.h>
@@ -60,7 +61,11 @@ class Working {
   ~Working() { end(); }
 
   // Between ticks: lets Ctrl-C stop the work, and a fork go ahead.
-  void check_signals();
+  void check_signals() {
+    with_gil([] {});
+  }
+  // The same, and calls into Python.
+  void with_gil(const std::function<void()>& call);
 
  private:
   void begin();

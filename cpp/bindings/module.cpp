@@ -37,6 +37,17 @@ py::dict build_info() {
                   "max_threads"_a = info.max_threads);
 }
 
+void write_pieces(const std::filesystem::path& path, const py::args& buffers) {
+  std::vector<py::buffer_info> held;
+  std::vector<std::string_view> pieces;
+  for (const py::handle buffer : buffers) {
+    const py::buffer_info& bytes = held.emplace_back(buffer.cast<py::buffer>().request());
+    pieces.emplace_back(static_cast<const char*>(bytes.ptr), bytes.size * bytes.itemsize);
+  }
+  const rescp::bindings::Working others_may_run;
+  rescp::write_atomically(path, pieces);
+}
+
 py::dict tuning() {
   py::dict numbers;
 #define TUNED(name, value) numbers[#name] = value;
@@ -52,8 +63,7 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(translate);
   module.def("build_info", &build_info,
              "The version, compiler, instruction set in use, and threading of this build.");
-  module.def("write_atomically", &rescp::write_atomically,
-             py::call_guard<rescp::bindings::Working>());
+  module.def("write_atomically", &write_pieces);
   module.def("tuning", &tuning, "The tuned numbers of AutoResCP and the shared parts, by name.");
   rescp::bindings::bind_numbers(module);
   rescp::bindings::bind_drivers(module);

@@ -1,15 +1,23 @@
 // What rescp.tables needs of the core.
 #include <pybind11/numpy.h>
+#include <pybind11/stl.h>
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <utility>
 
 #include "bindings.hpp"
-#include "drivers/replay.hpp"
-#include "handle.hpp"
+#include "gil.hpp"
+#include "tables/ordering.hpp"
+#include "tables/replay.hpp"
+#include "tables/row_clock.hpp"
 
 namespace rescp::bindings {
 namespace {
+
+using namespace tables;
+using namespace py::literals;
 
 template <class T>
 using Array = py::array_t<T, py::array::c_style>;
@@ -19,26 +27,125 @@ std::span<const T> view(const Array<T>& array) {
   return {array.data(), static_cast<std::size_t>(array.size())};
 }
 
-Array<double> replay_rows(const Handle<Model>& self, const Array<double>& y,
-                          const Array<std::int64_t>& batch, const Array<std::int64_t>& tick,
-                          const Array<std::int64_t>& column, const Array<bool>& borrowed,
-                          const Array<double>& forecast, const Array<double>& x,
-                          const Array<std::int64_t>& phase) {
-  const Turn model(self, Intent::write);
-  const auto levels = static_cast<py::ssize_t>(model->options().levels.size());
-  Array<double> bounds({py::ssize_t{2}, forecast.size(), levels});
-  const std::span both(bounds.mutable_data(), static_cast<std::size_t>(bounds.size()));
+template <class T>
+std::span<T> room(Array<T>& array) {
+  return {array.mutable_data(), static_cast<std::size_t>(array.size())};
+}
+
+Request make_request(std::string_view method, const Settings& settings, bool has_cutoffs,
+                     bool has_dates, const Array<Time>& offset_starts, const Array<Time>& offsets,
+                     std::optional<int> horizon, std::optional<int> pool,
+                     std::optional<int> max_delay, std::optional<std::vector<int>> seasons,
+                     std::int64_t warmup) {
+  const auto copied = [](const Array<Time>& times) { return std::vector(times.data(), times.data() + times.size()); };
+  return {from_settings(method, settings), {has_dates, copied(offset_starts), copied(offsets)},
+          has_cutoffs, horizon, pool, max_delay, std::move(seasons), warmup};
+}
+
+py::tuple order(const Array<std::int32_t>& series, py::ssize_t count, const Array<Time>& cutoff,
+                const Array<Time>& time, int most_threads) {
+  check_size("cutoff", cutoff.size(), series.size());
+  check_size("time", time.size(), series.size());
+  Array<std::int64_t> rows(series.size());
+  Array<std::int64_t> starts(count + 1);
+  std::int64_t repeat = -1;
   {
     const Working others_may_run;
-    replay(*model, view(y), {view(batch), view(tick), view(column), view(borrowed)},
-           {view(forecast), view(x), view(phase)},
-           {both.first(both.size() / 2), both.last(both.size() / 2)});
+    repeat = order_rows(view(series), view(cutoff), view(time), room(rows), room(starts), most_threads);
   }
-  return bounds;
+  return py::make_tuple(rows, starts, repeat);
+}
+
+Array<std::int64_t> leads(const Request& request, const Array<std::int64_t>& order,
+                          const Array<std::int64_t>& starts, const Array<Time>& cutoff,
+                          const Array<Time>& time) {
+  Array<std::int64_t> result(time.size());
+  const std::span<std::int64_t> all = room(result);
+  const Columns columns{view(order), view(starts), view(cutoff), view(time)};
+  const Working others_may_run;
+  std::fill(all.begin(), all.end(), 0);
+  SeriesRows rows;
+  std::vector<std::int64_t> own;
+  for (std::size_t series = 0; series + 1 < columns.starts.size(); ++series) {
+    rows.gather(columns, series);
+    const std::size_t undated = rows.count_through(no_time);
+    own.resize(rows.time.size() - undated);
+    find_leads(request, rows.schedule(undated), own);
+    for (std::size_t i = 0; i < own.size(); ++i) all[rows.numbers[undated + i]] = own[i];
+  }
+  return result;
+}
+
+// A job's series: its settled model and cutoff, and whether this is its first run.
+using Start = std::tuple<std::string_view, Time, bool>;
+
+// Returns each series' outcome if it has a start, or the two rows whose actuals disagree.
+py::object play(const Request& request, const Array<std::int64_t>& series,
+                const std::vector<Start>& job, bool settles, const Array<std::int64_t>& order,
+                const Array<std::int64_t>& starts, const Array<Time>& cutoff, const Array<Time>& time,
+                const Array<double>& y, const Array<std::uint8_t>& is_fresh, const Array<double>& forecast,
+                const std::vector<Array<double>>& covariates, Array<double> bounds,
+                Array<std::uint8_t> notes, Array<double> details, const py::function& advance) {
+  Columns columns{view(order), view(starts), view(cutoff), view(time), view(y), view(forecast), {}, view(is_fresh)};
+  for (const Array<double>& column : covariates) columns.covariates.push_back(view(column));
+  const Results results{room(bounds), {reinterpret_cast<Note*>(notes.mutable_data()), room(notes).size()}, room(details)};
+  check_size("bounds", results.bounds.size(), 2 * request.model.options.levels.size() * time.size());
+  check_size("x", covariates.size(), request.model.options.n_features);
+  py::list outcomes;
+  SeriesRows rows;
+  try {
+    constexpr std::size_t rows_between_calls = 8192;
+    Working others_may_run;
+    std::size_t unreported = 0;
+    const auto report = [&] { others_may_run.with_gil([&] { advance(std::exchange(unreported, 0)); }); };
+    const Progress progress = [&](std::size_t count) {
+      if ((unreported += count) >= rows_between_calls) report();
+    };
+    for (std::size_t i = 0; i < view(series).size(); ++i) {
+      rows.gather(columns, view(series)[i]);
+      const auto [model, settled, is_first_run] = job.empty() ? Start{{}, no_time, true} : job[i];
+      if (is_first_run) rows.is_fresh.clear();
+      Outcome outcome = replay(request, rows, {model, settled}, settles, results, progress);
+      if (!job.empty()) others_may_run.with_gil([&] { outcomes.append(std::move(outcome)); });
+    }
+    report();
+  } catch (const Disagreement& rows_at) {
+    return py::make_tuple(rows.numbers[rows_at.row], rows.numbers[rows_at.other_row]);
+  }
+  return std::move(outcomes);
+}
+
+py::tuple upgrade_series(const Request& request, std::string_view checkpoint,
+                         const Array<Time>& times, std::int64_t first_step, double step) {
+  RowClock clock(request, ReleasedSeries{checkpoint, view(times), first_step, step});
+  const auto upcoming = clock.timeline().upcoming();
+  return py::make_tuple(py::bytes(clock.save()), upcoming.empty() ? std::nullopt : std::optional(upcoming.front().time));
 }
 
 }  // namespace
 
-void bind_tables(py::module_& module) { module.def("replay", &replay_rows); }
+void bind_tables(py::module_& module) {
+  py::class_<Request>(module, "TableRequest")
+      .def(py::init(&make_request), "method"_a, "settings"_a, "has_cutoffs"_a, "has_dates"_a,
+           "offset_starts"_a, "offsets"_a, "horizon"_a, "pool"_a, "max_delay"_a, "seasons"_a, "warmup"_a);
+  py::class_<Outcome>(module, "SeriesOutcome")
+      .def("take_model", [](Outcome& self) { return py::bytes(std::exchange(self.model, {})); })
+      .def_readonly("cutoff", &Outcome::cutoff)
+      .def_readonly("awaited_from", &Outcome::awaited_from)
+      .def_readonly("newest_actual", &Outcome::newest_actual)
+      .def_readonly("step", &Outcome::step)
+      .def_readonly("seasons", &Outcome::seasons)
+      .def_readonly("longest_lead", &Outcome::longest_lead)
+      .def_readonly("max_delay", &Outcome::max_delay)
+      .def_property_readonly("stats", [](const Outcome& self) {
+        py::list levels;
+        for (const Stats& one : self.stats) levels.append(py::make_tuple(one.issued, one.scored, one.coverage, one.recent_coverage));
+        return levels;
+      });
+  module.def("order_rows", &order);
+  module.def("find_leads", &leads);
+  module.def("replay", &play);
+  module.def("upgrade_series", &upgrade_series);
+}
 
 }  // namespace rescp::bindings

@@ -34,6 +34,17 @@ void Archive::for_each_piece(void* first, std::size_t size, const auto& visit) c
   }
 }
 
+void Archive::load_moved(std::string_view content, void* first, std::size_t size) const {
+  for (std::size_t i = 0; i < table_.rows->size(); ++i) {
+    char* const row = static_cast<char*>(first) + (*table_.rows)[i] * table_.row_stride;
+    for (std::size_t k = 0; k < table_.width; ++k) {
+      if (column_sources_.of[k] == Sources::none) continue;
+      const std::size_t source = row_sources_.of[i] * column_sources_.stored + column_sources_.of[k];
+      copy_piece(row + k * table_.item_stride, &content[source * size], size);
+    }
+  }
+}
+
 void Archive::transfer(std::string_view name, Type type, void* first, std::size_t size) {
   const std::size_t total =
       size * (table_.rows != nullptr ? table_.rows->size() * table_.width : 1);
@@ -48,9 +59,11 @@ void Archive::transfer(std::string_view name, Type type, void* first, std::size_
   if (!record) return;
   const std::string converted = record->type == type ? "" : record->converted(type);
   const std::string_view content = record->type == type ? record->content : converted;
-  if (content.size() != total) {
+  const bool moves = !column_sources_.of.empty();
+  if (content.size() != (moves ? size * row_sources_.stored * column_sources_.stored : total)) {
     corrupt("its record '", name, "' does not have the size that its options call for");
   }
+  if (moves) return load_moved(content, first, size);
   const char* in = content.data();
   for_each_piece(first, size, [&](char* piece, std::size_t length) {
     copy_piece(piece, std::exchange(in, in + length), length);

@@ -22,6 +22,7 @@
 
 #include "buffer.hpp"
 #include "checkpoint/records.hpp"
+#include "checkpoint/reshape.hpp"
 #include "rescp/data.hpp"
 
 namespace rescp {
@@ -53,7 +54,11 @@ class Archive {
   static Archive allocate() { return Archive(Pass::allocate); }
   static Archive save(RecordWriter& writer) { return Archive(Pass::save, &writer); }
   // Only into a part that is as `allocate` left it.
-  static Archive load(const GroupReader& reader) { return Archive(Pass::load, nullptr, reader); }
+  static Archive load(const GroupReader& reader, const Reshape* reshape = nullptr) {
+    Archive archive(Pass::load, nullptr, reader);
+    archive.reshape_ = reshape;
+    return archive;
+  }
 
   // A number, or a part that has a `describe` of its own.
   template <class T>
@@ -77,10 +82,6 @@ class Archive {
   template <class T>
   void operator()(std::string_view name, Buffer<T>& buffer) {
     table(name, buffer, Rows::first(buffer.size()));
-  }
-  template <class Part>
-  void operator()(std::string_view name, std::vector<Part>& parts) {
-    list(name, parts.size(), [&](std::size_t i) { parts[i].describe(*this); });
   }
 
   // Exactly this many numbers.
@@ -120,9 +121,46 @@ class Archive {
         const auto item = reader_.next();
         read_from(item ? GroupReader(*item) : GroupReader(), [&] { describe(i); });
       }
-      require([&] { return !reader_.next(); });
+      require([&] { return reshape_ != nullptr || !reader_.next(); });
     });
   }
+
+  // These say what is kept for each learner, horizon or level, so that a `Reshape` can move it.
+  void each_learner(std::string_view name, std::size_t count, const auto& describe) {
+    if (reshape_ == nullptr) return list(name, count, describe);
+    std::vector<GroupReader> stored;
+    for (GroupReader items = reader_.group(name); const auto item = items.next();) {
+      stored.emplace_back(*item);
+    }
+    require([&] { return stored.size() == reshape_->learners.stored; });
+    for (std::size_t i = 0; i < count; ++i) {
+      read_from(stored[reshape_->learners.of[i]], [&] { describe(i); });
+    }
+  }
+  template <class Part>
+  void by_learner(std::string_view name, std::vector<Part>& parts) {
+    each_learner(name, parts.size(), [&](std::size_t i) { parts[i].describe(*this); });
+  }
+  template <class T>
+  void by_learner(std::string_view name, Buffer<T>& buffer) {
+    moved_table(name, buffer, Rows::first(buffer.size()), 1, &Reshape::learners, nullptr);
+  }
+  template <class T>
+  void by_learner_and_level(std::string_view name, Buffer<T>& buffer, std::size_t levels) {
+    moved_table(name, buffer, Rows::first(buffer.size() / levels), levels, &Reshape::learners,
+                &Reshape::levels);
+  }
+  template <class T>
+  void by_level(std::string_view name, Buffer<T>& buffer, const Rows& rows, std::size_t levels) {
+    moved_table(name, buffer, rows, levels, nullptr, &Reshape::levels);
+  }
+  template <class T>
+  void by_horizon(std::string_view name, Buffer<T>& buffer, std::size_t width) {
+    moved_table(name, buffer, Rows::first(buffer.size() / width), width, &Reshape::horizons,
+                nullptr);
+  }
+  // Null unless this is a load into another shape.
+  [[nodiscard]] const Reshape* reshape() const { return reshape_; }
 
   // Some rows of a buffer. Each is `width` items, and starts `stride` items after the one before.
   // Structs are stored with a record for each member, which holds that member of every item.
@@ -192,6 +230,17 @@ class Archive {
     describe();
     reader_ = outer;
   }
+  template <class T>
+  void moved_table(std::string_view name, Buffer<T>& buffer, const Rows& rows, std::size_t width,
+                   Sources Reshape::* row_axis, Sources Reshape::* column_axis) {
+    if (reshape_ != nullptr) {
+      row_sources_ = row_axis ? reshape_->*row_axis : Sources::same(rows.size());
+      column_sources_ = column_axis ? reshape_->*column_axis : Sources::same(width);
+    }
+    table(name, buffer, rows, width);
+    row_sources_ = column_sources_ = {};
+  }
+  void load_moved(std::string_view content, void* first, std::size_t size) const;
   void transfer(std::string_view name, Type type, void* first, std::size_t size);
   void for_each_piece(void* first, std::size_t size, const auto& visit) const;
 
@@ -199,6 +248,9 @@ class Archive {
   RecordWriter* writer_;
   GroupReader reader_;
   Table table_{};
+  const Reshape* reshape_ = nullptr;
+  Sources row_sources_;  // of the table in hand; empty if its items do not move
+  Sources column_sources_;
   std::uint64_t memory_bytes_ = 0;
 };
 

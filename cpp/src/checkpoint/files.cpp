@@ -101,7 +101,7 @@ std::string read_file(const fs::path& path, std::size_t most_bytes) {
   return bytes;
 }
 
-void write_atomically(const fs::path& path, std::string_view bytes) {
+void write_atomically(const fs::path& path, std::span<const std::string_view> pieces) {
   const fs::path target = resolved(path);
   const fs::file_status old = fs::status(target);
   if (fs::exists(old) && !fs::is_regular_file(old)) {
@@ -114,7 +114,10 @@ void write_atomically(const fs::path& path, std::string_view bytes) {
   try {
     copy_owner(target, file.get());
     if (fs::exists(old)) fs::permissions(draft, old.permissions());
-    const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
+    const auto write = [&](std::string_view bytes) {
+      return std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size();
+    };
+    const bool written = std::all_of(pieces.begin(), pieces.end(), write) &&
                          std::fflush(file.get()) == 0 && reach_disk(file.get());
     if (!written) fail(path);
     file.reset();

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <variant>
-
-#include "rescp/limits.hpp"
 
 namespace rescp {
 namespace {
@@ -16,27 +13,16 @@ constexpr Interval unissued{not_a_number, not_a_number};
 
 Clock::Clock(const MethodOptions& method, const Options& options)
     : method_options_(method),
-      layout_(options),
-      method_(std::visit([&](const auto& own) { return make_method(layout_, own); }, method)),
-      slots_(layout_.slots),
-      intervals_(layout_.slots * layout_.levels()),
-      covariates_(layout_.slots * layout_.covariates(), not_a_number),
+      ledger_(method, Layout(options)),
       known_(options.max_delay),
-      errors_seen_(layout_.learners()),
       issued_(layout_.horizons.size()),
       tallies_(layout_.horizons.size() * layout_.levels()),
       targets_(layout_.horizons.size()),
       target_cells_(layout_.horizons.size()) {
-  for (const std::size_t level : layout_.level_order) {
-    warmups_.push_back(method_->warmup(options.levels[level]));
-  }
   Archive archive = Archive::measure();
   describe(archive);
   memory_bytes_ = archive.memory_bytes() + sizeof(Clock);
-  if (memory_bytes_ > limits::model_bytes) {
-    refuse("this model would need ", memory_bytes_ >> 20, " MiB, and the limit is ",
-           limits::model_bytes >> 20, " MiB; use a shorter window or max_delay, or fewer horizons");
-  }
+  check_memory(memory_bytes_);
 }
 
 std::unique_ptr<Clock> Clock::make(const MethodOptions& method, const Options& options) {
@@ -63,37 +49,6 @@ void Clock::load(const GroupReader& records) {
 bool Clock::is_new() const {
   return time_ == start_ &&
          std::all_of(issued_.begin(), issued_.end(), [](auto n) { return n == 0; });
-}
-
-inline double Clock::warm_level(std::size_t learner) const {
-  std::size_t count = warmups_.size();
-  while (count > 0 && errors_seen_[learner] < warmups_[count - 1]) --count;
-  return count > 0 ? layout_.options.levels[layout_.level_order[count - 1]] : 0;
-}
-
-// Turns a method's bounds on the error into nested bounds on the actual.
-inline void Clock::finish(const Target& target) const {
-  const Options& options = layout_.options;
-  const Interval open = layout_.open;
-  const double forecast = target.forecast;
-  const double repeat_error = newest_actual_ - forecast;
-  const auto bound = [&](double error, double outwards) {
-    double value = forecast + error + outwards * rounding_allowance(forecast, error);
-    if (error == repeat_error && error != 0) value = newest_actual_;  // a stuck value, exactly
-    if (layout_.grid) value = layout_.grid.nearest(value);
-    return std::clamp(value, open.lower, open.upper);
-  };
-  Interval inner{open.upper, open.lower};
-  for (const std::size_t level : layout_.level_order) {
-    Interval& interval = target.intervals[level];
-    auto [lower, upper] = open;
-    if (target.is_warm(options.levels[level])) {
-      if (options.side != Side::upper) lower = bound(interval.lower, -1);
-      if (options.side != Side::lower) upper = bound(interval.upper, 1);
-    }
-    inner = {std::min({inner.lower, lower, upper}), std::max({inner.upper, upper, lower})};
-    interval = inner;
-  }
 }
 
 inline void Clock::report(const Bounds& bounds, std::size_t cell, const Interval* intervals) const {
@@ -124,30 +79,24 @@ void Clock::issue_as_of(std::int64_t time, const Cells& cells, std::int64_t tick
     const std::int64_t step = time + horizon.lead - 1;
     const std::size_t slot = horizon.slot(step);
     const double forecast = forecasts.values[cell];
-    if (slots_[slot].step == step) {
-      slots_[slot] = {};
+    if (ledger_.slot(slot).step == step) {
+      ledger_.slot(slot) = {};
       --issued_[horizon.column];
-      if (std::isnan(forecast)) method_->withdraw(&horizon - layout_.horizons.data(), step);
+      if (std::isnan(forecast)) ledger_.method().withdraw(&horizon - layout_.horizons.data(), step);
     }
     if (std::isnan(forecast)) {
       report_all(cells.bounds, cell, unissued);
       continue;
     }
     ++issued_[horizon.column];
-    slots_[slot] = {.step = step,
-                    .phase = forecasts.phase.empty() ? origin_ + step : forecasts.phase[cell],
-                    .warm_level = warm_level(horizon.learner),
-                    .forecast = forecast};
-    if (covariates > 0) {
-      std::copy_n(&forecasts.x[cell * covariates], covariates, &covariates_[slot * covariates]);
-    }
+    const std::int64_t phase = forecasts.phase.empty() ? origin_ + step : forecasts.phase[cell];
     target_cells_[count] = cell;
-    targets_[count++] = target(horizon, slot);
+    targets_[count++] =
+        ledger_.hold(horizon, slot, step, phase, forecast, forecasts.x.data() + cell * covariates);
   }
   if (count == 0) return;
-  method_->predict({targets_.data(), count});
+  ledger_.predict({targets_.data(), count});
   for (std::size_t i = 0; i < count; ++i) {
-    finish(targets_[i]);
     report(cells.bounds, target_cells_[i], targets_[i].intervals);
   }
 }
@@ -167,8 +116,8 @@ void Clock::catch_up(const Cells& cells) {
       const std::size_t cell = cells.first + row * cells.stride + horizon.column;
       const std::int64_t step = time_ + static_cast<std::int64_t>(row);
       const std::size_t slot = horizon.slot(step);
-      if (slots_[slot].step == step) {
-        report(cells.bounds, cell, &intervals_[slot * layout_.levels()]);
+      if (ledger_.slot(slot).step == step) {
+        report(cells.bounds, cell, ledger_.target(horizon, slot).intervals);
       } else {
         const bool before_start = step - horizon.lead + 1 < start_;
         const bool given = !std::isnan(cells.forecasts.values[cell]);
@@ -179,26 +128,19 @@ void Clock::catch_up(const Cells& cells) {
 }
 
 inline void Clock::observe(std::int64_t step, double y) {
-  if (layout_.grid) y = layout_.grid.meant(y);
+  y = layout_.meant(y);
   const std::size_t levels = layout_.levels();
   std::size_t count = 0;
   for (const Layout::Horizon& horizon : layout_.horizons) {
     const std::size_t slot = horizon.slot(step);
-    if (slots_[slot].step != step) continue;
-    const Target& due = targets_[count++] = target(horizon, slot);
+    if (ledger_.slot(slot).step != step) continue;
+    const Target& due = targets_[count++] = ledger_.target(horizon, slot);
     for (std::size_t level = 0; level < levels; ++level) {
       tallies_[horizon.column * levels + level].count(due.intervals[level], y,
                                                       due.is_warm(layout_.options.levels[level]));
     }
-    ++errors_seen_[horizon.learner];
   }
-  const bool newest = step > newest_step_;
-  if (newest) {
-    newest_step_ = step;
-    newest_actual_ = y;
-  }
-  const double reachable = std::clamp(y, layout_.open.lower, layout_.open.upper);
-  method_->learn({step, y, reachable, newest}, {targets_.data(), count});
+  ledger_.learn(step, y, {targets_.data(), count});
 }
 
 void Clock::update(double y) {
@@ -249,9 +191,9 @@ std::vector<Stats> Clock::stats() const {
 }
 
 std::size_t Clock::latest_slot(const Layout::Horizon& horizon) const {
-  const Slot* first = &slots_[horizon.first_slot];
+  const Slot* first = &ledger_.slot(horizon.first_slot);
   const auto is_earlier = [](const Slot& a, const Slot& b) { return a.step < b.step; };
-  return std::max_element(first, first + horizon.slots, is_earlier) - slots_.data();
+  return std::max_element(first, first + horizon.slots, is_earlier) - &ledger_.slot(0);
 }
 
 Explanation Clock::explain(int lead) {
@@ -259,16 +201,16 @@ Explanation Clock::explain(int lead) {
   if (horizon == nullptr) {
     refuse("horizon=", lead, " is not one of this model's; try ", layout_.options.horizons[0]);
   }
-  Target now = target(*horizon, latest_slot(*horizon));
+  Target now = ledger_.target(*horizon, latest_slot(*horizon));
   const std::int64_t step = time_ + lead - 1;
   // The phase moves on with the step; unsigned, because any integer is a valid phase.
   const auto moved = static_cast<std::uint64_t>(now.phase) + (step - now.step);
   now.phase = now.step == no_step ? origin_ + step : static_cast<std::int64_t>(moved);
   now.step = step;
-  now.warm_level = warm_level(now.learner);
+  now.warm_level = ledger_.warm_level(now.learner);
   const std::vector<double> unknown(layout_.covariates(), not_a_number);
   if (std::isnan(now.forecast)) now.x = unknown.data();
-  Explanation explanation = method_->explain(now);
+  Explanation explanation = ledger_.method().explain(now);
   for (std::int64_t& past : explanation.steps) {
     past = static_cast<std::int64_t>(static_cast<std::uint64_t>(past) +
                                      origin_);  // may wrap if corrupt

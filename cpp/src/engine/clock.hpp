@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "checkpoint/archive.hpp"
-#include "engine/layout.hpp"
-#include "engine/method.hpp"
+#include "engine/ledger.hpp"
 #include "engine/tally.hpp"
 
 namespace rescp {
 
-// The one tick that every method and interface goes through. Its input is already checked.
+// The tick of a model whose horizons are fixed, with a slot for each forecast that can be pending.
+// Its input is already checked.
 class Clock {
  public:
   // Where one series' forecasts lie in an array. The cell of a row and horizon is
@@ -50,50 +50,30 @@ class Clock {
   // Into a clock that is new.
   void load(const GroupReader& records);
   [[nodiscard]] std::vector<Stats> stats() const;
+  [[nodiscard]] const Buffer<Tally>& tallies() const { return tallies_; }
   Explanation explain(int lead);
 
   [[nodiscard]] const MethodOptions& method_options() const { return method_options_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] std::int64_t time() const { return origin_ + time_; }
-  [[nodiscard]] std::int64_t warmup() const { return warmups_.back(); }
+  [[nodiscard]] std::int64_t warmup() const { return ledger_.warmups().back(); }
   [[nodiscard]] std::int64_t missing() const { return missing_; }
   [[nodiscard]] std::int64_t steps_since_actual() const {
-    return time_ - std::max(newest_step_ + 1, start_);
+    return time_ - std::max(ledger_.newest_step() + 1, start_);
   }
   [[nodiscard]] std::uint64_t memory_bytes() const { return memory_bytes_; }
   [[nodiscard]] bool is_new() const;
 
  private:
-  static constexpr std::int64_t no_step = -1;
-  struct Slot {
-    std::int64_t step = no_step;
-    std::int64_t phase = 0;
-    double warm_level = 0;
-    double forecast = std::numeric_limits<double>::quiet_NaN();
-
-    void describe(Archive& archive);
-  };
+  using Slot = Ledger::Slot;
+  static constexpr std::int64_t no_step = Ledger::no_step;
 
   void describe(Archive& archive);
   void describe_awaited_steps(Archive& archive);
   std::vector<Target> describe_pending(Archive& archive);
   [[nodiscard]] bool is_needed(const Slot& slot, const Slot& latest) const;
 
-  Target target(const Layout::Horizon& horizon, std::size_t slot) {
-    const Slot& held = slots_[slot];
-    return {.learner = horizon.learner,
-            .slot = slot,
-            .lead = horizon.lead,
-            .warm_level = held.warm_level,
-            .step = held.step,
-            .phase = held.phase,
-            .forecast = held.forecast,
-            .x = &covariates_[slot * layout_.covariates()],
-            .intervals = &intervals_[slot * layout_.levels()]};
-  }
   void issue_as_of(std::int64_t time, const Cells& cells, std::int64_t tick);
-  [[nodiscard]] double warm_level(std::size_t learner) const;
-  void finish(const Target& target) const;
   void report(const Bounds& bounds, std::size_t cell, const Interval* intervals) const;
   void report_all(const Bounds& bounds, std::size_t cell, Interval interval) const;
   void observe(std::int64_t step, double y);
@@ -106,22 +86,15 @@ class Clock {
   }
 
   MethodOptions method_options_;
-  Layout layout_;
-  std::unique_ptr<Method> method_;
-  std::vector<std::int64_t> warmups_;  // lowest level first
+  Ledger ledger_;
+  const Layout& layout_ = ledger_.layout();
   std::uint64_t memory_bytes_ = 0;
 
   std::int64_t origin_ = 0;  // what callers call step 0 of this clock
   std::int64_t time_ = 0;
   std::int64_t start_ = 0;
   std::int64_t missing_ = 0;
-  std::int64_t newest_step_ = no_step;
-  double newest_actual_ = 0;
-  Buffer<Slot> slots_;
-  Buffer<Interval> intervals_;  // [slot][level]
-  Buffer<double> covariates_;   // [slot][feature]
   Buffer<std::uint8_t> known_;  // whether each step that may still be backfilled has its actual
-  Buffer<std::int64_t> errors_seen_;  // [learner]
   Buffer<std::int64_t> issued_;       // [column]
   Buffer<Tally> tallies_;             // [column][level]
   Buffer<Target> targets_;            // of the call in progress

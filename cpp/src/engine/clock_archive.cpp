@@ -1,45 +1,31 @@
 // What a clock saves. Pending forecasts are listed by lead and step, whichever slots they lie in.
 #include <algorithm>
-#include <cmath>
 #include <utility>
 #include <vector>
 
 #include "engine/clock.hpp"
-#include "rescp/limits.hpp"
 
 namespace rescp {
-
-void Clock::Slot::describe(Archive& archive) {
-  archive("phase", phase);
-  archive("warm_level", warm_level);
-  archive("forecast", forecast);
-}
 
 void Clock::describe(Archive& archive) {
   archive("origin", origin_);
   archive.count("time", time_);
   archive.count("start", start_);
   archive.count("missing", missing_);
-  archive("newest_step", newest_step_);
-  archive("newest_actual", newest_actual_);
-  archive.require([&] {
-    return origin_ <= 0 && origin_ >= -time_ && start_ <= time_ && newest_step_ >= no_step &&
-           newest_step_ < time_;
-  });
+  archive.require([&] { return origin_ <= 0 && origin_ >= -time_ && start_ <= time_; });
   describe_awaited_steps(archive);
   std::vector<Target> pending;
   archive.group("pending", [&] { pending = describe_pending(archive); });
-  archive("errors_seen", errors_seen_);
   archive("issued", issued_);
   archive("tallies", tallies_);
   archive.require([&] {
-    return std::all_of(errors_seen_.begin(), errors_seen_.end(), Archive::is_count) &&
-           std::all_of(issued_.begin(), issued_.end(), Archive::is_count) &&
+    return            std::all_of(issued_.begin(), issued_.end(), Archive::is_count) &&
            std::all_of(tallies_.begin(), tallies_.end(), [](auto& one) { return one.is_sound(); });
   });
   archive.scratch(targets_);
   archive.scratch(target_cells_);
-  archive.group("method", [&] { method_->describe(archive, pending); });
+  ledger_.describe_learned(archive, pending);
+  archive.require([&] { return ledger_.newest_step() < time_; });
 }
 
 // The past steps whose actuals may still be backfilled.
@@ -70,8 +56,8 @@ std::vector<Target> Clock::describe_pending(Archive& archive) {
   std::vector<std::int64_t> steps;
   for (const Layout::Horizon& horizon : layout_.horizons) {
     if (!archive.saving()) break;
-    const Slot& latest = slots_[latest_slot(horizon)];
-    for (const Slot& slot : std::span(&slots_[horizon.first_slot], horizon.slots)) {
+    const Slot& latest = ledger_.slot(latest_slot(horizon));
+    for (const Slot& slot : std::span(&ledger_.slot(horizon.first_slot), horizon.slots)) {
       if (!is_needed(slot, latest)) continue;
       leads.push_back(horizon.lead);
       steps.push_back(slot.step);
@@ -87,18 +73,15 @@ std::vector<Target> Clock::describe_pending(Archive& archive) {
     archive.require(
         [&] { return horizon != nullptr && steps[i] >= 0 && steps[i] < time_ + leads[i]; });
     slots.push_back(static_cast<std::uint32_t>(horizon->slot(steps[i])));
-    slots_[slots.back()].step = steps[i];
+    ledger_.slot(slots.back()).step = steps[i];
   }
   const Rows rows(std::move(slots));
-  archive.table("forecasts", slots_, rows);
-  archive.table("intervals", intervals_, rows, layout_.levels());
-  archive.table("covariates", covariates_, rows, layout_.covariates());
+  ledger_.describe_pending(archive, rows);
 
   std::vector<Target> pending;
   pending.reserve(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    pending.push_back(target(*layout_.find(leads[i]), rows[i]));
-    archive.require([&] { return std::abs(pending.back().forecast) <= limits::magnitude; });
+    pending.push_back(ledger_.target(*layout_.find(leads[i]), rows[i]));
   }
   return pending;
 }

@@ -80,6 +80,9 @@ Layout::Layout(Options checked) : options(std::move(checked)) {
     horizons.push_back({column, lead, learners() - 1, slots, own_slots});
     slots += own_slots;
   }
+  pooled = learners() < horizons.size();
+  pending_ticks = horizons.back().slots;
+  if (horizons.size() > 1) learning_lag = longest_lead() - shortest + options.max_delay;
 }
 
 const Layout::Horizon* Layout::find(int lead) const {

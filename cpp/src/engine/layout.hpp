@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -41,6 +42,26 @@ struct Layout {
     return options.side == Side::both ? (1 + level) / 2 : level;
   }
 
+  // Turns an interval for each level into bounds that obey the warm-up, `side`, `bounds` and `tick`,
+  // and nest. `to_actual(bound, outwards)` gives a bound as a value of the actual.
+  void nest(Interval* intervals, double warm_level, const auto& to_actual) const {
+    const auto allowed = [&](double value) {
+      return std::clamp(grid ? grid.nearest(value) : value, open.lower, open.upper);
+    };
+    Interval inner{open.upper, open.lower};
+    for (const std::size_t level : level_order) {
+      auto [lower, upper] = open;
+      if (options.levels[level] <= warm_level) {
+        if (options.side != Side::upper) lower = allowed(to_actual(intervals[level].lower, -1.0));
+        if (options.side != Side::lower) upper = allowed(to_actual(intervals[level].upper, 1.0));
+      }
+      inner = {std::min({inner.lower, lower, upper}), std::max({inner.upper, upper, lower})};
+      intervals[level] = inner;
+    }
+  }
+  // An actual, moved to the grid if it was meant to lie there.
+  [[nodiscard]] double meant(double y) const { return grid ? grid.meant(y) : y; }
+
   // Null if no horizon has this lead.
   [[nodiscard]] const Horizon* find(int lead) const;
 
@@ -54,7 +75,11 @@ struct Layout {
   std::vector<Horizon> horizons;         // shortest lead first
   std::vector<int> learner_leads;        // the longest lead that each learner serves
   std::vector<std::size_t> level_order;  // lowest level first
+  // A table's clock sets these four itself, as its horizons stand for ranges of leads.
   std::size_t slots = 0;
+  bool pooled = false;            // whether a learner serves several leads
+  std::size_t pending_ticks = 0;  // for how many ticks a forecast may stay pending
+  std::size_t learning_lag = 0;   // how much later than another a learner may hear of a tick
   Grid grid;
   Interval open{};  // the limits, moved in to the grid
 };

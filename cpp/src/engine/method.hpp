@@ -1,4 +1,4 @@
-// What a method must supply. The clock does the rest: pending intervals, warm-up, `side`,
+// What a method must supply. The engine does the rest: pending intervals, warm-up, `side`,
 // `bounds`, `tick`, nesting, late actuals and statistics.
 #pragma once
 
@@ -17,6 +17,7 @@ namespace rescp {
 // One forecast, from when it is issued until its actual comes.
 struct Target {
   std::size_t learner;
+  std::size_t horizon;  // its place in Layout::horizons
   std::size_t slot;  // below Layout::slots, and this forecast's own until its actual comes
   int lead;
   double warm_level;  // the highest level that had errors enough when it was issued, or 0
@@ -27,10 +28,23 @@ struct Target {
   // One for each level. `predict` writes bounds on the error here; `learn` reads the bounds on
   // the actual, as they were returned.
   Interval* intervals;
+  // Where a learner serves a range of leads, how much larger errors are at this one. A method sees
+  // every error in this unit, so that all the range's errors are alike.
+  double spread = 1;
+  double per_spread = 1;
 
+  [[nodiscard]] double error(double value) const { return (value - forecast) * per_spread; }
+  [[nodiscard]] double value(double error) const { return forecast + spread * error; }
+  [[nodiscard]] Interval errors(Interval values) const {
+    return {error(values.lower), error(values.upper)};
+  }
   [[nodiscard]] std::int64_t issue_time() const { return step - lead + 1; }
   [[nodiscard]] bool is_warm() const { return warm_level > 0; }
   [[nodiscard]] bool is_warm(double level) const { return level <= warm_level; }
+  // For `learn`. A level that was added while the forecast was pending has no interval.
+  [[nodiscard]] bool was_issued(std::size_t index, double level) const {
+    return is_warm(level) && !std::isnan(intervals[index].lower);
+  }
   // Whether an interval that `learn` reads has no width but its allowance for rounding.
   [[nodiscard]] bool is_point(std::size_t level) const {
     const auto [lower, upper] = intervals[level];
@@ -76,6 +90,13 @@ class Method {
   // Takes an actual, never NaN, with the forecasts that were made of it: shortest lead first, maybe
   // none.
   virtual void learn(const Actual& actual, std::span<const Target> targets) = 0;
+
+  // What `predict` has just expected of a target's error, if the method has a model of that.
+  struct Expected {
+    double bias = std::nan("");
+    double scale = std::nan("");
+  };
+  [[nodiscard]] virtual Expected expected(const Target& /*target*/) const { return {}; }
 
   // Every past step in the learner's window with its weight, in any order and on any scale.
   // The target is for the present tick, with the horizon's latest forecast (NaN if there is

@@ -40,6 +40,13 @@ struct Tally {
     }
   }
 
+  void add(const Tally& other) {
+    for (const auto sum : {&Tally::scored, &Tally::warming_up, &Tally::covered, &Tally::recently_scored,
+                           &Tally::recently_covered, &Tally::finite, &Tally::total_width}) {
+      this->*sum += other.*sum;
+    }
+  }
+
   void describe(Archive& archive) {
     archive("scored", scored);
     archive("warming_up", warming_up);

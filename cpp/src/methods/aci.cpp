@@ -26,7 +26,7 @@ class WindowQuantile final : public Method {
 
   void describe(Archive& archive, std::span<const Target> /*pending*/) override {
     control_.describe(archive);
-    archive("learners", learners_);
+    archive.by_learner("learners", learners_);
   }
 
   [[nodiscard]] std::int64_t warmup(double level) const override {
@@ -50,7 +50,7 @@ class WindowQuantile final : public Method {
   void learn(const Actual& actual, std::span<const Target> targets) override {
     for (const Target& target : targets) {
       Learner& learner = learners_[target.learner];
-      const double error = actual.value - target.forecast;
+      const double error = target.error(actual.value);
       if (steers_) control_.learn(actual, target);
       learner.bias.learn(error);
       learner.errors.push(error);

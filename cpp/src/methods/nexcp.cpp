@@ -39,7 +39,12 @@ class DecayingQuantile final : public Method {
   }
 
   void describe(Archive& archive, std::span<const Target> /*pending*/) override {
-    archive.list("learners", scores_.size(), [&](std::size_t i) { archive("scores", scores_[i]); });
+    archive.each_learner("learners", scores_.size(), [&](std::size_t i) {
+      // Another highest level forgets at another rate, and so keeps a window of another length.
+      archive.group("scores", [&] {
+        archive.reshape() != nullptr ? scores_[i].refill(archive) : scores_[i].describe(archive);
+      });
+    });
     archive.scratch(weights_);
     archive.scratch(totals_);
     tails_.describe(archive);
@@ -83,7 +88,7 @@ class DecayingQuantile final : public Method {
   void learn(const Actual& actual, std::span<const Target> targets) override {
     const Side side = layout_.options.side;
     for (const Target& target : targets) {
-      const double error = actual.value - target.forecast;
+      const double error = target.error(actual.value);
       const double signed_score = side == Side::upper ? error : -error;
       scores_[target.learner].push(side == Side::both ? std::abs(error) : signed_score);
     }

@@ -31,7 +31,7 @@ class SimilarityQuantile final : public Method {
         control_(layout, options.gamma),
         decay_(options.decay, options.forgetting, options.window),
         standardisers_(reservoir_.inputs()),
-        query_numbers_(shares_queries_ ? layout.horizons.back().slots : layout.slots, not_stored),
+        query_numbers_(shares_queries_ ? layout.pending_ticks : layout.slots, not_stored),
         queries_(query_numbers_.size() * reservoir_.padded_units()),
         inputs_(reservoir_.inputs()),
         peeked_(reservoir_.padded_units()),
@@ -41,9 +41,7 @@ class SimilarityQuantile final : public Method {
     layout.require_window(options.window, warmup(layout.highest_level()));
     require_between("temperature", options.temperature, 1e-3, 1e12);
     // A long lead learns a state later than a short one, and must still find it.
-    const int spread = layout.longest_lead() - layout.horizons.front().lead;
-    const std::size_t capacity =
-        options.window + (shares_queries_ && spread > 0 ? spread + layout.options.max_delay : 0);
+    const std::size_t capacity = options.window + (shares_queries_ ? layout.learning_lag : 0);
     products_ = Buffer<std::int32_t>(round_up(capacity, tile));
     similarities_ = Buffer<float>(capacity + 1);
     for (std::size_t i = 0; i < layout.learners(); ++i) {
@@ -59,9 +57,13 @@ class SimilarityQuantile final : public Method {
     decay_.describe(archive);
     archive("standardisers", standardisers_);
     archive.group("queries", [&] { describe_queries(archive, pending); });
-    archive.list("stores", stores_.size(),
-                 [&](std::size_t i) { stores_[i].describe(archive, subspace_.rank()); });
-    archive("learners", learners_);
+    const auto describe_store = [&](std::size_t i) { stores_[i].describe(archive, subspace_.rank()); };
+    if (shares_queries_) {
+      archive.list("stores", 1, describe_store);
+    } else {
+      archive.each_learner("stores", stores_.size(), describe_store);
+    }
+    archive.by_learner("learners", learners_);
     archive.scratch(inputs_);
     archive.scratch(peeked_);
     archive.scratch(products_);
@@ -99,14 +101,14 @@ class SimilarityQuantile final : public Method {
         query_numbers_[index] = store(target).push(coordinates, subspace_.rank());
       }
       Learner& learner = learners_[target.learner];
-      const std::size_t position = learner.errors.push(actual.value - target.forecast);
+      const std::size_t position = learner.errors.push(target.error(actual.value));
       learner.state_numbers[position] = static_cast<std::uint32_t>(query_numbers_[index]);
       learner.steps[position] = actual.step;
     }
     if (!actual.newest || targets.empty()) return;
     // The reservoir reads the shortest lead's error, which holds the most news.
     const Target& freshest = targets.front();
-    const double error = actual.value - freshest.forecast;
+    const double error = freshest.error(actual.value);
     standardisers_[0].learn(error);
     for (std::size_t i = 0; i < layout_.covariates(); ++i)
       standardisers_[i + 1].learn(freshest.x[i]);

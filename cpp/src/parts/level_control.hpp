@@ -32,7 +32,7 @@ class LevelControl {
 
   void learn(const Actual& actual, const Target& target) {
     for (std::size_t index = 0; index < levels_.size(); ++index) {
-      if (!target.is_warm(levels_[index])) continue;
+      if (!target.was_issued(index, levels_[index])) continue;
       const Interval interval = target.intervals[index];
       double& shift = shifts_[target.learner * levels_.size() + index];
       const double alpha = 1 - levels_[index];
@@ -46,7 +46,7 @@ class LevelControl {
   }
 
   void describe(Archive& archive) {
-    archive("level_shifts", shifts_);
+    archive.by_learner_and_level("level_shifts", shifts_, levels_.size());
     archive.require([&] {
       for (std::size_t i = 0; i < shifts_.size(); ++i) {
         const std::size_t index = i % levels_.size();

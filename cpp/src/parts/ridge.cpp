@@ -31,7 +31,7 @@ void drop_feature(std::size_t j, std::size_t inputs, std::vector<double>& invers
 }  // namespace
 
 // A feature that is new keeps its prior: a weight of zero, and the whole variance 1 / ridge.
-void Ridge::describe(Archive& archive, const FeatureMatch& features) {
+void Ridge::describe(Archive& archive, const FeatureMatch& features, const Sources& outputs) {
   const std::size_t stride = padded(inputs_);
   archive.scratch(inverse_);
   archive.scratch(weights_);
@@ -59,7 +59,7 @@ void Ridge::describe(Archive& archive, const FeatureMatch& features) {
   const std::vector<std::size_t>& places = features.places();
   const std::size_t stored = places.size();
   archive.require([&] {
-    return triangle.size() == in_triangle(stored, 0) && weights.size() == outputs_ * stored;
+    return triangle.size() == in_triangle(stored, 0) && weights.size() == outputs.stored * stored;
   });
   next_renewal_ %= inputs_;
   for (std::size_t j = 0; j < stored; ++j) {
@@ -68,7 +68,7 @@ void Ridge::describe(Archive& archive, const FeatureMatch& features) {
   for (std::size_t i = 0; i < stored; ++i) {
     if (places[i] == FeatureMatch::dropped) continue;
     for (std::size_t k = 0; k < outputs_; ++k)
-      weights_[k * stride + places[i]] = weights[k * stored + i];
+      weights_[k * stride + places[i]] = weights[outputs.of[k] * stored + i];
     for (std::size_t j = 0; j <= i; ++j) {
       if (places[j] == FeatureMatch::dropped) continue;
       inverse_[places[i] * stride + places[j]] = inverse_[places[j] * stride + places[i]] =

@@ -89,7 +89,11 @@ class Ridge {
     prefetch(workspace_.data(), workspace_.size());
   }
 
-  void describe(Archive& archive, const FeatureMatch& features);
+  void describe(Archive& archive, const FeatureMatch& features) {
+    describe(archive, features, archive.loading() ? Sources::same(outputs_) : Sources());
+  }
+  // For a load in which the outputs may not be those that were stored.
+  void describe(Archive& archive, const FeatureMatch& features, const Sources& outputs);
 
  private:
   // What an input that has fallen silent leaves behind would fade to subnormal numbers, where

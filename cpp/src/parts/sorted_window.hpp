@@ -6,6 +6,7 @@
 #include <cstring>
 #include <span>
 #include <type_traits>
+#include <vector>
 
 #include "checkpoint/archive.hpp"
 #include "parts/ring.hpp"
@@ -78,6 +79,18 @@ class SortedWindow {
       return std::none_of(values.begin(), values.end(), [](Value v) { return std::isnan(v); }) &&
              std::is_sorted(values.begin(), values.end());
     });
+  }
+  // Loads the newest values of a window that may have had another capacity.
+  void refill(Archive& archive) {
+    std::vector<Value> values;
+    std::uint32_t oldest = 0;
+    archive("next", oldest);
+    archive.any_numbers("values", values);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Value value = values[(oldest + i) % values.size()];
+      archive.require([&] { return !std::isnan(value); });
+      push(value);
+    }
   }
 
  private:

@@ -40,7 +40,7 @@ class WidthControl {
 
   void learn(const Actual& actual, const Target& target) {
     for (std::size_t index = 0; index < levels_.size(); ++index) {
-      if (target.is_warm(levels_[index])) learn(actual, target, index, 1);
+      if (target.was_issued(index, levels_[index])) learn(actual, target, index, 1);
     }
   }
 
@@ -59,7 +59,7 @@ class WidthControl {
   }
 
   void describe(Archive& archive) {
-    archive("log_widths", logs_);
+    archive.by_learner_and_level("log_widths", logs_, levels_.size());
     archive.scratch(factors_);
     for (std::size_t i = 0; archive.loading() && i < logs_.size(); ++i)
       factors_[i] = std::exp(logs_[i]);

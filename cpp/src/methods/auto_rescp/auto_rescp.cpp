@@ -55,7 +55,7 @@ class StandardisedQuantile final : public Method {
     archive.scratch(series_.covariates);
     calibrator_.describe(archive);
     archive("fallback", fallback_);
-    archive.list("learners", learners_.size(),
+    archive.each_learner("learners", learners_.size(),
                  [&](std::size_t i) { learners_[i].describe(archive, features); });
     archive("standardisers", standardisers_);
     describe_pending(archive, pending, features);
@@ -68,16 +68,14 @@ class StandardisedQuantile final : public Method {
   }
 
   void predict(std::span<const Target> targets) override {
-    std::size_t horizon = 0;
     for (const Target& target : targets) {
       if (const Target* next = look_ahead(targets, target)) {
         learners_[next->learner].prepare_to_predict(*next);
         calibrator_.prepare_to_predict(*next);
         fallback_.prepare_to_mix(*next);
       }
-      while (layout_.horizons[horizon].lead != target.lead) ++horizon;
-      const ForecastPath path = find_path(horizon, target);
-      recent_forecasts_.add(horizon, target.step, target.forecast, path);
+      const ForecastPath path = find_path(target);
+      recent_forecasts_.add(target.horizon, target.step, target.forecast, path);
       issue(target, path);
     }
   }
@@ -109,17 +107,21 @@ class StandardisedQuantile final : public Method {
     feed_reservoir(freshest);
   }
 
+  [[nodiscard]] Expected expected(const Target& target) const override {
+    const Prediction& prediction = predictions_[target.slot];
+    return {target.spread * (prediction.offset + prediction.bias), target.spread * prediction.scale};
+  }
+
   Explanation explain(const Target& latest) override {
     Target target = latest;
     if (std::isnan(target.forecast)) target.forecast = series_.actuals.last;
     Prediction prediction;
     const Learner& learner = learners_[target.learner];
-    const auto stuck = learner.stuck_error(target.forecast, 0);
+    const auto stuck = learner.stuck_error(target, 0);
     if (stuck || !(learner.errors().base_scale() > 0)) {
       prediction.bias = stuck.value_or(learner.errors().repeats.value);
     } else {
-      const std::size_t horizon = layout_.find(target.lead) - layout_.horizons.data();
-      prediction = predict_error(target, find_path(horizon, target), nullptr);
+      prediction = predict_error(target, find_path(target), nullptr);
     }
     Explanation explanation;
     explanation.bias = prediction.offset + prediction.bias;
@@ -147,7 +149,7 @@ class StandardisedQuantile final : public Method {
     for (std::size_t level = 0; level < layout_.levels(); ++level) {
       Interval& errors = target.intervals[level];
       if (stale) errors = {std::min(errors.lower, *stale), std::max(errors.upper, *stale)};
-      if (const auto stuck = learner.stuck_error(target.forecast, layout_.options.levels[level])) {
+      if (const auto stuck = learner.stuck_error(target, layout_.options.levels[level])) {
         errors = {*stuck, *stuck};
       }
     }
@@ -166,7 +168,7 @@ class StandardisedQuantile final : public Method {
     }
     if (!FaultGuard::is_passing_fault(series_.actuals, actual)) {
       if (prediction.calibrated != 0) fallback_.judge(actual, target);
-      fallback_.remember(target, prediction, actual.value - target.forecast, overlap);
+      fallback_.remember(target, prediction, target.error(actual.value), overlap);
     }
   }
 
@@ -217,8 +219,8 @@ class StandardisedQuantile final : public Method {
     return next < targets.size() ? &targets[next] : nullptr;
   }
 
-  [[nodiscard]] ForecastPath find_path(std::size_t horizon, const Target& target) const {
-    return recent_forecasts_.path(horizon, target.step, target.forecast,
+  [[nodiscard]] ForecastPath find_path(const Target& target) const {
+    return recent_forecasts_.path(target.horizon, target.step, target.forecast,
                                   series_.actuals.swing.scale(),
                                   learners_[target.learner].errors().forecast_change);
   }

@@ -42,8 +42,8 @@ Calibrator::Calibrator(const Layout& layout, const AutoResCP& options)
 
 void Calibrator::describe(Archive& archive) {
   control_.describe(archive);
-  archive("windows", windows_);
-  archive("blends", blends_);
+  archive.by_learner("windows", windows_);
+  archive.by_learner_and_level("blends", blends_, levels_.size());
   for (std::size_t i = 0; archive.allocating() && i < blends_.size(); ++i) {
     blends_[i] = Blend(levels_[i % levels_.size()].rarity);
   }
@@ -52,7 +52,7 @@ void Calibrator::describe(Archive& archive) {
 }
 
 void Calibrator::describe_pending(Archive& archive, const Rows& slots) {
-  archive.table("inputs", blend_inputs_, slots, levels_.size());
+  archive.by_level("inputs", blend_inputs_, slots, levels_.size());
 }
 
 void Calibrator::prepare_to_predict(const Target& target) const {
@@ -186,7 +186,7 @@ void Calibrator::predict(const Target& target, Prediction& prediction, const Lea
 // A bound on an edge cannot be missed, so the interval should make fewer of its level's misses.
 void Calibrator::pin_to_edge(const Target& target, const Prediction& prediction, const Cuts& cut,
                              Interval& errors, BlendInput& input) const {
-  const double edge = prediction.edge - target.forecast;
+  const double edge = target.error(prediction.edge);
   const double outwards = prediction.edge_outwards;
   const bool is_floor = outwards < 0;
   const Side side = layout_.options.side;
@@ -207,7 +207,7 @@ void Calibrator::pin_to_edge(const Target& target, const Prediction& prediction,
 
 void Calibrator::steer(const Actual& actual, const Target& target, const Prediction& prediction,
                        const Overlap& overlap, double dependence) {
-  const double error = actual.reachable - target.forecast;
+  const double error = target.error(actual.reachable);
   const double weight = prediction.scale / prediction.base;
   // A young model is further off, and errors that prove independent can be followed faster.
   const double gain =

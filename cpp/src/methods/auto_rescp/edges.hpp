@@ -80,10 +80,10 @@ struct Edges {
     return floor.is_established() && is_low ? &floor : &ceiling;
   }
 
-  // The errors that would take a forecast to the established edges.
-  [[nodiscard]] Interval errors_to_reach(double forecast) const {
-    return {floor.is_established() ? floor.value - forecast : -HUGE_VAL,
-            ceiling.is_established() ? ceiling.value - forecast : HUGE_VAL};
+  // From one established edge to the other.
+  [[nodiscard]] Interval range() const {
+    return {floor.is_established() ? floor.value : -HUGE_VAL,
+            ceiling.is_established() ? ceiling.value : HUGE_VAL};
   }
 
   void learn(const Repeats& repeats, double level, const Count& count, double block) {

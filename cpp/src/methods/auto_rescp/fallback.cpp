@@ -30,12 +30,12 @@ Fallback::Fallback(const Layout& layout, const AutoResCP& options)
 }
 
 void Fallback::describe(Archive& archive) {
-  archive("histories", histories_);
-  archive("evidence", evidence_);
+  archive.by_learner("histories", histories_);
+  archive.by_learner_and_level("evidence", evidence_, tails_.size());
 }
 
 void Fallback::describe_pending(Archive& archive, const Rows& slots) {
-  archive.table("rivals", rivals_, slots, tails_.size());
+  archive.by_level("rivals", rivals_, slots, tails_.size());
 }
 
 void Fallback::prepare_to_mix(const Target& target) const {
@@ -59,7 +59,7 @@ void Fallback::mix(const Target& target, const Prediction& prediction, const Ove
     std::fill_n(rivals, tails_.size(), Rivals{});
     return;
   }
-  const Interval possible = edges.errors_to_reach(target.forecast);
+  const Interval possible = target.errors(edges.range());
   // A scale that has just jumped, times a quantile far out, can be beyond anything that ever came.
   const double overshoot =
       tuning::overshoot_limit * history.largest_relative_error * prediction.magnitude;
@@ -107,9 +107,8 @@ void Fallback::mix(const Target& target, const Prediction& prediction, const Ove
 // Of the closed sides, as they would have been returned.
 double Fallback::pinball_loss(Interval errors, const Actual& actual, const Target& target,
                               double tail) const {
-  const double forecast = target.forecast;
-  const double error = actual.reachable - forecast;
-  errors = within(errors, {layout_.open.lower - forecast, layout_.open.upper - forecast});
+  const double error = target.error(actual.reachable);
+  errors = within(errors, target.errors(layout_.open));
   const auto loss = [&](double room) { return tail * room + std::max(-room, 0.0); };
   const Side side = layout_.options.side;
   return (side != Side::upper ? loss(error - errors.lower) : 0) +

@@ -37,10 +37,10 @@ class FaultGuard {
 
   // The error that will come again, if the actual or the error is stuck surely enough for a level.
   [[nodiscard]] std::optional<double> stuck_error(const Actuals& actuals, const Errors& errors,
-                                                  double forecast, double level) const {
+                                                  const Target& target, double level) const {
     if (std::max(actuals.repeats.count, errors.repeats.count) < limits_.block) return std::nullopt;
     if (actuals.repeats.count >= limits_.stuck_after(level))
-      return actuals.repeats.value - forecast;
+      return target.error(actuals.repeats.value);
     if (errors.repeats.count >= limits_.stuck_after(level)) return errors.repeats.value;
     return std::nullopt;
   }
@@ -49,7 +49,7 @@ class FaultGuard {
   [[nodiscard]] static std::optional<double> stale_error(const Actuals& actuals,
                                                          const Target& target) {
     if (actuals.is_stale == 0 || actuals.repeats.count < target.lead) return std::nullopt;
-    return actuals.repeats.value - target.forecast;
+    return target.error(actuals.repeats.value);
   }
 
   // A stale value is kept from the fallback, unless it has come before: then it is a risk.

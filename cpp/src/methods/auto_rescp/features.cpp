@@ -19,7 +19,8 @@ void list_bias_features(const Situation& now, auto& add_level, auto& add) {
   const double limit = tuning::bias_feature_limit * errors.error_size.scale();
   const auto in_bases = [=](double amount) { return clip(amount, limit) * per_base; };
   const double fresh_error = in_bases(errors.last - errors.mean.slow);
-  const double gap_to_last = in_bases(actuals.last - now.forecast);
+  const auto gap_to = [&](double value) { return in_bases((value - now.forecast) * now.per_spread); };
+  const double gap_to_last = gap_to(actuals.last);
 
   add("intercept", 1);
   add("error.last", in_bases(errors.last));
@@ -54,7 +55,7 @@ void list_bias_features(const Situation& now, auto& add_level, auto& add) {
     add({"phase.fast_error", i}, in_bases(target->fast_error));
     add({"latest_phase.fast_error", i}, in_bases(latest->fast_error));
     add({"beside_phase.fast_error", i}, in_bases((before->fast_error + after->fast_error) / 2));
-    add_level({"gap_to_phase", i}, target->count > 0 ? in_bases(target->actual - now.forecast) : 0);
+    add_level({"gap_to_phase", i}, target->count > 0 ? gap_to(target->actual) : 0);
     add_level({"latest_phase.gap", i},
               latest->count > 0 ? in_bases(latest->actual - actuals.last) : 0);
   }
@@ -80,7 +81,7 @@ Features::KeyPlaces list_scale_features(const Situation& now, double bias, auto&
   const Errors& errors = now.errors;
   const double base = now.base;
   const double per_base = 1 / base;
-  const double centre = now.forecast + bias;
+  const double centre = now.forecast + now.spread * bias;
   const double least = tuning::magnitude_floor * base;
 
   const auto within = [](double ratio, double most) {
@@ -285,7 +286,7 @@ Key Features::key(const Situation& now, const Prediction& prediction) const {
   const double per_scale = 1 / prediction.scale;
   const double swing = actuals.swing.scale() + tuning::magnitude_floor * now.base;
   const double gain = tuning::key_other_gain;
-  const double gap_to_last = (actuals.last - now.forecast - prediction.bias) * per_scale;
+  const double gap_to_last = ((actuals.last - now.forecast) * now.per_spread - prediction.bias) * per_scale;
 
   std::array<double, key_size> coordinates{};
   std::size_t size = 0;

@@ -29,6 +29,8 @@ struct Situation {
   std::span<const Covariate> covariates;
   std::array<double, 4> waves{};  // cosine and sine of the shortest cycle's first two harmonics
   double forecast = 0;
+  double spread = 1;  // see Target
+  double per_spread = 1;
   ForecastPath path{};
   bool pooled = false;
   double lead_share = 1;  // of the learner's longest lead

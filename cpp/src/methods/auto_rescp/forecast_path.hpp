@@ -38,7 +38,7 @@ class RecentForecasts {
   }
   void withdraw(std::size_t horizon, std::int64_t step) { entries_[index(horizon, step)] = {}; }
 
-  void describe(Archive& archive) { archive("recent_forecasts", entries_); }
+  void describe(Archive& archive) { archive.by_horizon("recent_forecasts", entries_, 2); }
 
  private:
   struct Entry {

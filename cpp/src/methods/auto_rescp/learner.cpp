@@ -23,7 +23,7 @@ double* recall(const float* kept, std::size_t count, Buffer<double>& features) {
 
 Series::Series(const Layout& layout, std::size_t units)
     : cycles(layout.options.seasons),
-      pooled(layout.learners() < layout.horizons.size()),
+      pooled(layout.pooled),
       limits(cycles.size() > 0 ? cycles.period(0) : 0),
       covariates(layout.covariates()),
       features({cycles.size(), units, layout.covariates(), pooled}) {}
@@ -93,10 +93,12 @@ Prediction Learner::predict(const Target& target, ForecastPath path, bool wants_
                 .reservoir = series_.reservoir,
                 .phases = {phases.data(), cycles.size()},
                 .covariates = {series_.covariates.data(), series_.covariates.size()},
-                .forecast = target.forecast + prediction.offset,
+                .forecast = target.value(prediction.offset),
+.spread = target.spread,
+.per_spread = target.per_spread,
                 .path = path,
                 .pooled = series_.pooled,
-                .lead_share = series_.pooled ? static_cast<double>(target.lead) / lead_ : 1,
+                .lead_share = series_.pooled ? std::min(static_cast<double>(target.lead) / lead_, 1.0) : 1,
                 .lead = static_cast<double>(target.lead),
                 .base = prediction.base};
   if (cycles.size() > 0) {
@@ -135,7 +137,7 @@ void Learner::read_out(const Situation& now, Prediction& prediction) {
   const double turmoil = std::clamp(errors_.regime.size() - 1, 0.0, tuning::regime_inflation_limit);
   prediction.inflation = 1 + tuning::regime_inflation * overlap_.rate_factor * turmoil;
 
-  if (const Edge* edge = series_.actuals.edges.nearest(now.forecast + prediction.bias)) {
+  if (const Edge* edge = series_.actuals.edges.nearest(now.forecast + now.spread * prediction.bias)) {
     features.write_edge(now, *edge);
     prediction.edge = edge->value;
     prediction.edge_outwards = edge->outwards;
@@ -164,7 +166,7 @@ Learner::Outcome Learner::classify(const Actual& actual, const Target& target,
   if (prediction.edge_chance > 0 && actual.value == prediction.edge) return Outcome::edge;
   const bool repeats = actual.newest && series_.actuals.repeats.count > 0;
   if (!repeats && actual.value != target.forecast) return Outcome::residual;
-  const double residual = actual.value - target.forecast - faults_.offset() - prediction.bias;
+  const double residual = target.error(actual.value) - faults_.offset() - prediction.bias;
   return std::abs(residual) <= tuning::tie_score * prediction.scale ? Outcome::tie
                                                                     : Outcome::residual;
 }
@@ -175,7 +177,7 @@ std::optional<double> Learner::learn(const Actual& actual, const Target& target,
   static constexpr Prediction nothing;
   const Prediction& prediction = target.issue_time() < faults_.restart_step() ? nothing : given;
   const bool has_readouts = prediction.has_readouts != 0;
-  const double raw_error = actual.value - target.forecast;
+  const double raw_error = target.error(actual.value);
   const double error = raw_error - faults_.offset();
 
   // A late error, or a second for its step, trains but is no news of the present.
@@ -249,7 +251,7 @@ void Learner::update_means(const Actual& actual, const Target& target, const Pre
   const double block = series_.limits.block;
   const double rate = std::min(tuning::base_rate, tuning::base_rate_per_observation *
                                                       overlap_.rate_factor * overlap_.rate_factor);
-  double error = actual.value - target.forecast - faults_.offset();
+  double error = target.error(actual.value) - faults_.offset();
   double residual = error - prediction.bias;
   error = errors_.learn_error(error, expected, rate, block);
   errors_.count.track(errors_.forecast_change, prediction.forecast_change,

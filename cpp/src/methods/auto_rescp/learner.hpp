@@ -37,8 +37,8 @@ class Learner {
   Learner(Series& series, int lead);
 
   // See FaultGuard.
-  [[nodiscard]] std::optional<double> stuck_error(double forecast, double level) const {
-    return faults_.stuck_error(series_.actuals, errors_, forecast, level);
+  [[nodiscard]] std::optional<double> stuck_error(const Target& target, double level) const {
+    return faults_.stuck_error(series_.actuals, errors_, target, level);
   }
   [[nodiscard]] bool is_paused(double y) const {
     return faults_.pauses_learning(series_.actuals, errors_, y);

@@ -179,13 +179,26 @@ class Profiles {
   void describe(Archive& archive) {
     archive.list("profiles", cycles_.size(), [&](std::size_t cycle) {
       Buffer<Phase>& table = tables_[cycle];
-      const Rows seen = archive.choose_rows(
-          table.size(), [&](std::size_t i) { return table[i].count > 0; }, std::identity());
-      archive.table("phases", table, seen);
+      std::uint64_t period = table.size();
+      archive("period", period);
+      if (period == table.size()) return describe_table(archive, table);
+      archive.require([&] { return archive.reshape() && period > 0 && period <= limits::period; });
+      if (!archive.reshape()->cycles_last_as_long) return;
+      // The resolution has changed. Each phase starts from the one that held its time.
+      Buffer<Phase> stored(period);
+      stored.allocate();
+      describe_table(archive, stored);
+      for (std::size_t i = 0; i < table.size(); ++i) table[i] = stored[i * period / table.size()];
     });
   }
 
  private:
+  static void describe_table(Archive& archive, Buffer<Phase>& table) {
+    const Rows seen = archive.choose_rows(
+        table.size(), [&](std::size_t i) { return table[i].count > 0; }, std::identity());
+    archive.table("phases", table, seen);
+  }
+
   const Cycles& cycles_;
   std::array<Buffer<Phase>, limits::seasons> tables_;
 };

@@ -154,7 +154,7 @@ class QuantileReadout final : public Method {
     control_.describe(archive);
     archive("newest_actual", newest_actual_);
     archive("standardisers", standardisers_);
-    archive("histories", histories_);
+    archive.by_learner("histories", histories_);
     archive.scratch(features_);
     archive.group("pending", [&] {
       const Rows slots = slots_where(archive, pending, [&](const Target& target) {
@@ -164,8 +164,9 @@ class QuantileReadout final : public Method {
       match.table(archive, "features", features_, slots, Ridge::padded(inputs_));
     });
     archive.scratch(outputs_);
-    archive.list("readouts", readouts_.size(),
-                 [&](std::size_t i) { readouts_[i].describe(archive, match); });
+    const Sources outputs = output_sources(archive.reshape());
+    archive.each_learner("readouts", readouts_.size(),
+                         [&](std::size_t i) { readouts_[i].describe(archive, match, outputs); });
   }
 
   [[nodiscard]] std::int64_t warmup(double level) const override {
@@ -190,14 +191,14 @@ class QuantileReadout final : public Method {
         }
         const Interval errors{frame.centre + frame.scale * lower,
                               frame.centre + frame.scale * upper};
-        target.intervals[level] = to_limits(errors, target.forecast, spread * frame.scale / 4);
+        target.intervals[level] = to_limits(errors, target, spread * frame.scale / 4);
       }
     }
   }
 
   void learn(const Actual& actual, std::span<const Target> targets) override {
     for (const Target& target : targets) {
-      const double error = actual.value - target.forecast;
+      const double error = target.error(actual.value);
       control_.learn(actual, target);
       if (target.is_warm()) train(target, error);
       histories_[target.learner].learn(error, history_limits_[target.learner]);
@@ -223,11 +224,22 @@ class QuantileReadout final : public Method {
     quantiles_.emplace_back(1 - tail);
   }
 
+  // A level that is new starts from the gauge's weights.
+  [[nodiscard]] Sources output_sources(const Reshape* reshape) const {
+    if (reshape == nullptr) return Sources::same(outputs_.size());
+    Sources outputs{2 + 2 * reshape->levels.stored, {0, 1}};
+    for (const std::size_t level : reshape->levels.of) {
+      const std::size_t pair = level == Sources::none ? 0 : 2 + 2 * level;
+      outputs.of.insert(outputs.of.end(), {pair, pair + 1});
+    }
+    return outputs;
+  }
+
   // Actuals pile up at a physical limit, and a bound that stops just short would miss them all.
-  [[nodiscard]] Interval to_limits(Interval errors, double forecast, double near) const {
+  [[nodiscard]] Interval to_limits(Interval errors, const Target& target, double near) const {
     constexpr double open = std::numeric_limits<double>::infinity();
-    return {forecast + errors.lower - near < layout_.open.lower ? -open : errors.lower,
-            forecast + errors.upper + near > layout_.open.upper ? open : errors.upper};
+    return {target.value(errors.lower) - near < layout_.open.lower ? -open : errors.lower,
+            target.value(errors.upper) + near > layout_.open.upper ? open : errors.upper};
   }
 
   double* features(const Target& target) {
@@ -241,7 +253,7 @@ class QuantileReadout final : public Method {
     if (scale == 0) return {.centre = centre};
     FeatureWriter writer(features(target));
     list_features({.history = history,
-                   .naive_error = newest_actual_ - target.forecast,
+                   .naive_error = target.error(newest_actual_),
                    .reservoir = {reservoir_.state(), reservoir_.units()},
                    .seasons = layout_.options.seasons,
                    .phase = target.phase,
