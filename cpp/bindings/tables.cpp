@@ -112,7 +112,7 @@ py::object play(const Request& request, const Array<std::int64_t>& series,
   } catch (const Disagreement& rows_at) {
     return py::make_tuple(rows.numbers[rows_at.row], rows.numbers[rows_at.other_row]);
   }
-  return std::move(outcomes);
+  return outcomes;
 }
 
 py::tuple upgrade_series(const Request& request, std::string_view checkpoint,
