@@ -53,6 +53,8 @@ class Model(Verbs, _core.Model):
 
     _method: ClassVar[str]
     _defaults: ClassVar[dict[str, Any]]
+    _given: frozenset[str] = frozenset()
+    """The options that were named, even at their defaults. A checkpoint does not keep them."""
 
     def __init_subclass__(cls, *, options: type | None = None) -> None:
         """A class that names the TypedDict of its `options` is the core's method of that name."""
@@ -73,6 +75,7 @@ class Model(Verbs, _core.Model):
             known = ", ".join(self._defaults)
             raise TypeError(f"{self._method} has no option {min(unknown)!r}; it takes {known}")
         _core.Model.__init__(self, self._method, to_settings(options))
+        self._given = frozenset(options)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -84,6 +87,13 @@ class Model(Verbs, _core.Model):
         model = type(self).__new__(type(self))  # a subclass may have another constructor
         Model.__init__(model, **self.options | changes)
         vars(model).update(vars(self))
+        model._given = self._given.union(changes)
+        return model
+
+    def __sklearn_clone__(self) -> Self:
+        """What `sklearn.clone` returns: the same options, and no data."""
+        model = self.replace()
+        vars(model).update(copy.deepcopy(vars(self)))
         return model
 
     def __copy__(self) -> Self:

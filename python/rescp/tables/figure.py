@@ -9,7 +9,9 @@ import numpy as np
 from rescp._extras import require
 from rescp._messages import Message, Option
 from rescp.tables import frames, scores
-from rescp.tables.frames import Floats, Ints, Keys
+from rescp.tables.columns import find_bounds
+from rescp.tables.frames import Floats, Ints
+from rescp.tables.ordering import in_time_order
 from rescp.tables.scores import Band
 from rescp.tables.table import Table
 
@@ -48,22 +50,23 @@ def plot(
     require("matplotlib", extra="plot")
     from matplotlib import pyplot
 
-    frame = frames.as_frame(table)
-    data = Table(frame, Keys.find(frame.columns, id_col, time_col, target_col, cutoff_col))
+    data = Table(
+        table, id_col=id_col, time_col=time_col, target_col=target_col, cutoff_col=cutoff_col
+    )
     scores.check_window(window)
     if last < 1:
         raise ValueError(Message(Option("last"), f" must be at least 1, got {last}"))
-    found = frames.find_bounds(frame.columns)
+    found = find_bounds(data.columns)
     forecast = frames.find_column(list(found), forecast or next(iter(found)), "forecast")
-    order, lead = scores.in_time_order(data)
+    order, lead = in_time_order(data)
     bands = [
         Band.read(data, order, lead, level, columns) for level, columns in found[forecast].items()
     ]
     name, rows = _choose_rows(data, order, lead, series, horizon)
-    time: NDArray[Any] = data.time.values
-    if data.time.kind != "integers":
+    time: NDArray[Any] = data.time
+    if data.time_kind != "integers":
         time = time.view("datetime64[ns]")
-    point = frames.numbers(frame, forecast) if forecast in frame.columns else None
+    point = data.numbers(forecast) if forecast in data.columns else None
 
     style: Any = {"axes.spines.top": False, "axes.spines.right": False, "date.converter": "concise"}
     with pyplot.rc_context({**style, "text.usetex": False, "font.size": 9}):
@@ -76,8 +79,8 @@ def plot(
         top.set_ylabel(data.keys.target, parse_math=False)
         history = figure.add_subplot(grid[1, 0])
         _draw_rolling_coverage(history, time, bands, rows, window)
-        if data.time.kind == "times with a zone":
-            zone = data.time.column[:1].to_list()[0].tzinfo
+        if data.time_kind == "times with a zone":
+            zone = data.zone
             for axes in (top, history):
                 if axes.lines:
                     axes.xaxis.set_units(zone)
@@ -108,7 +111,7 @@ def _choose_rows(
                     f"no cutoff lies {horizon} steps before its row; change ", Option("horizon")
                 )
             )
-    return table.ids[code], rows[np.append(np.diff(table.time.values[rows]) != 0, True)]
+    return table.ids[code], rows[np.append(np.diff(table.time[rows]) != 0, True)]
 
 
 def _percent(level: float) -> str:

@@ -8,14 +8,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, cast, get_args
 
-import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 
 from rescp import metrics
 from rescp._messages import Message, Option
-from rescp.tables import frames, schedule
-from rescp.tables.frames import NO_TIME, Floats, Ints, Keys, TableT
+from rescp.tables import frames
+from rescp.tables.columns import find_bounds
+from rescp.tables.frames import Floats, Ints, TableT
+from rescp.tables.libraries import new_frame
+from rescp.tables.ordering import in_time_order
 from rescp.tables.table import Table
 
 Mask = NDArray[np.bool_]
@@ -56,8 +58,9 @@ def evaluate(
             side is a physical limit, not infinite.
         id_col, time_col, target_col, cutoff_col: The columns, if named otherwise.
     """
-    frame = frames.as_frame(table)
-    data = Table(frame, Keys.find(frame.columns, id_col, time_col, target_col, cutoff_col))
+    data = Table(
+        table, id_col=id_col, time_col=time_col, target_col=target_col, cutoff_col=cutoff_col
+    )
     check_window(window)
     if side not in (None, *get_args(Side)):
         raise ValueError(
@@ -66,14 +69,14 @@ def evaluate(
     order, lead = in_time_order(data)
     groups = _groups(data, frames.as_names(by), order, lead)
     records = []
-    for forecast, levels in frames.find_bounds(frame.columns).items():
+    for forecast, levels in find_bounds(data.columns).items():
         for level, columns in levels.items():
             band = Band.read(data, order, lead, level, columns, side)
             for labels, rows in groups:
                 scores = _score(band, rows, data.codes, lead, window)
                 records.append({"forecast": forecast, "level": level, **labels, **scores})
     result = {name: [record[name] for record in records] for name in records[0]}
-    return cast(TableT, nw.from_dict(result, backend=frame.implementation).to_native())
+    return cast(TableT, new_frame(result, data.backend))
 
 
 def check_window(window: int) -> None:
@@ -105,7 +108,7 @@ class Band:
         side: Side | None = None,
     ) -> Band:
         """`order` and `lead` are those of `in_time_order`."""
-        lower, upper = (frames.numbers(table.frame, name, allow_infinite=True) for name in columns)
+        lower, upper = (table.numbers(name, allow_infinite=True) for name in columns)
         known = ~(np.isnan(table.y) | np.isnan(lower) | np.isnan(upper))
         has_lower, has_upper = known & np.isfinite(lower), known & np.isfinite(upper)
         if side is None:
@@ -135,21 +138,6 @@ def _open_at_limits(table: Table, order: Ints, lead: Ints, lower: Floats, upper:
     return is_open
 
 
-def in_time_order(table: Table) -> tuple[Ints, Ints]:
-    """Return the row numbers by series and then time, and every row's lead (0 if unknown)."""
-    if not table.ids:
-        raise ValueError("the table has no rows")
-    order, lead = np.zeros((2, len(table.y)), np.int64)
-    for rows in (rows for batch in table.batches() for rows in table.alike(batch)):
-        if table.cutoff is not None:
-            cutoff, time = table.cutoff.values[rows[0]], table.time.values[rows[0]]
-            if (dated := cutoff != NO_TIME).any():
-                lead[rows[:, dated]] = schedule.leads(cutoff[dated], time[dated])
-            rows = rows[:, np.argsort(time, kind="stable")]
-        order[table.starts[table.codes[rows[:, :1]]] + np.arange(rows.shape[1])] = rows
-    return order, lead
-
-
 def rolling_coverage(missed: Mask, window: int) -> Floats:
     misses = np.cumsum(np.append(0, missed))
     return np.asarray(1 - (misses[window:] - misses[:-window]) / window)
@@ -160,7 +148,7 @@ def _groups(
 ) -> list[tuple[dict[str, Any], Ints]]:
     for name in set(by) - {"series", "horizon"}:
         raise ValueError(Message(Option("by"), f" takes 'series' and 'horizon', got {name!r}"))
-    if "series" in by and table.keys.id is None:
+    if "series" in by and not table.keys.ids:
         raise ValueError(
             Message("scores by series need the column of series names; set ", Option("id_col"))
         )
@@ -171,7 +159,7 @@ def _groups(
     groups: list[tuple[dict[str, Any], Ints]] = [({}, order)]
     if "series" in by:
         groups = [
-            ({str(table.keys.id): table.ids[k]}, rows) for k, rows in _split(order, table.codes)
+            ({str(table.keys.ids[0]): table.ids[k]}, rows) for k, rows in _split(order, table.codes)
         ]
     if "horizon" in by:
         groups = [

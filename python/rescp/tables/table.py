@@ -1,113 +1,144 @@
-"""A frame's rows, sorted into series."""
+"""A user's frame, read into arrays."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any, NoReturn
+from collections.abc import Collection, Mapping, Sequence
+from datetime import tzinfo
+from typing import Any
 
 import numpy as np
 
 from rescp._messages import Message, Option
-from rescp.tables.frames import Frame, Ints, Keys, Times, group_codes, numbers
-
-_ROWS_PER_BATCH = 1 << 16
+from rescp.tables import labels, wall_clock, zones
+from rescp.tables.columns import Keys, find_forecasts
+from rescp.tables.frames import Floats, Ints, as_names, find_column
+from rescp.tables.libraries import open_frame
+from rescp.tables.times import AWARE, INTEGERS, NAIVE, UNKNOWN, Times, read_times
 
 
 class Table:
-    """A frame's key columns, and which rows belong to which series."""
+    """The rows of a pandas, Polars or PyArrow table, in their own order.
 
-    def __init__(self, frame: Frame, keys: Keys) -> None:
-        self.frame, self.keys = frame, keys
-        self.time = Times.read(frame, keys.time)
-        self.y = numbers(frame, keys.target)
-        self.cutoff = None
+    The arrays may be views of the user's data, and must not be written to.
+
+    Attributes:
+        ids: The series' labels in order of appearance: tuples if several columns name a series,
+            and `[None]` if none does.
+        names: For each id, a text that is the same whichever library holds it.
+        codes: Each row's place in `ids`.
+        time, cutoff: Integers, or nanoseconds since 1970, in UTC if there is a zone. A null cutoff
+            is NO_TIME, and without the column `cutoff` is None.
+        zone: The clock that the daily cycle follows.
+    """
+
+    def __init__(
+        self,
+        native: Any,
+        *,
+        id_col: str | Sequence[str] | None = "unique_id",
+        time_col: str = "ds",
+        target_col: str = "y",
+        cutoff_col: str | None = "cutoff",
+        timezone: str | tzinfo | None = None,
+        needs_target: bool = True,
+    ) -> None:
+        self.frame = frame = open_frame(native)
+        self.columns, self.backend = frame.columns, frame.backend
+        self.keys = keys = Keys.find(frame, id_col, time_col, target_col, cutoff_col, needs_target)
+        time = read_times(frame.column(keys.time))
+        cutoff = None
         if keys.cutoff is not None:
-            self.cutoff = Times.read(frame, keys.cutoff, allow_null=True)
-            self._check_cutoffs(self.cutoff)
-        if keys.id is None or not len(frame):
-            self.ids, self.codes = [None][: len(frame)], np.zeros(len(frame), np.uint16)
-        else:
-            self.ids, self.codes = group_codes(frame, keys.id)
-        self.starts = np.append(0, np.cumsum(np.bincount(self.codes, minlength=len(self.ids))))
-        self._order = np.argsort(self.codes, kind="stable")
-
-    def batches(self, least: int = 1) -> list[Ints]:
-        """Split the series into batches of one length, and at least this many if possible."""
-        lengths = np.diff(self.starts)
-        order = np.argsort(lengths, kind="stable")
-        batches = []
-        for members in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
-            size = max(min(_ROWS_PER_BATCH // lengths[members[0]], len(order) // least), 1)
-            batches += [members[first : first + size] for first in range(0, len(members), size)]
-        return batches[::-1]  # threads finish together if the longest go first
-
-    def alike(self, batch: Ints) -> Iterator[Ints]:
-        """Yield row numbers, as series x rows, for each set of series that have the same times.
-
-        Each series' rows are ordered by cutoff and then time.
-        """
-        length = self.starts[batch[0] + 1] - self.starts[batch[0]]
-        rows = self._order[self.starts[batch, None] + np.arange(length)]
-        keys = self._keys_of(rows)
-        if not _rising(*keys):
-            order = np.argsort(keys[0]) if self.cutoff is None else np.lexsort(keys)
-            rows = np.take_along_axis(rows, order, axis=1)
-            keys = [np.take_along_axis(key, order, axis=1) for key in keys]
-            if not _rising(*keys):
-                self._refuse_duplicate()
-        if all((key[1:] == key[0]).all() for key in keys):
-            yield rows
-            return
-        sets: dict[bytes, list[int]] = {}
-        for index, key in enumerate(np.hstack(keys)):
-            sets.setdefault(key.tobytes(), []).append(index)
-        yield from (rows[members] for members in sets.values())
-
-    def _keys_of(self, rows: Ints | slice) -> list[Ints]:
-        return [column.values[rows] for column in (self.time, self.cutoff) if column is not None]
-
-    def _refuse_duplicate(self) -> NoReturn:
-        keys = [*self._keys_of(slice(None)), self.codes.astype(np.int64)]
-        order = np.lexsort(keys)
-        repeats = np.logical_and.reduce([np.diff(key[order]) == 0 for key in keys])
-        raise ValueError(
-            Message(
-                f"two rows have {self.describe(order[1:][repeats].min())}; drop one, tell them "
-                "apart with ",
-                Option("id_col"),
-                " or ",
-                Option("cutoff_col"),
-                ", or set ",
-                Option("timezone"),
-                " if daylight saving repeats an hour",
+            cutoff = read_times(frame.column(keys.cutoff), allow_null=True)
+        self.y = self.numbers(keys.target) if self.has(keys.target) else np.full(len(self), np.nan)
+        self.ids, self.names, self.codes = labels.read_ids(frame, keys.ids)
+        if timezone is not None:
+            time, cutoff = self._in_zone(zones.find_zone(timezone), time, cutoff)
+        if cutoff is not None and cutoff.kind not in (UNKNOWN, time.kind):
+            zoned = {time.kind, cutoff.kind} == {NAIVE, AWARE}
+            raise ValueError(
+                Message(
+                    f"column {keys.time!r} holds {time.kind} but {keys.cutoff!r} holds "
+                    f"{cutoff.kind}; convert one of them",
+                    *((", or set ", Option("timezone")) if zoned else ()),
+                )
             )
-        )
+        self.time, self.time_kind, self.zone = time
+        self.cutoff: Ints | None = None if cutoff is None else cutoff.values
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def has(self, name: str) -> bool:
+        """Tell whether a column or a level of the index has this name."""
+        return name in self.columns or name in self.frame.index
+
+    def numbers(self, name: str, *, allow_infinite: bool = False) -> Floats:
+        """Return a column with NaN for its missing values."""
+        column = self.frame.column(name)
+        if column.kind not in ("floats", "integers", "decimals", "booleans"):
+            nulls = column.nulls()
+            if not len(self) or (nulls is not None and nulls.all()):
+                return np.full(len(self), np.nan)
+            example = column.item(0 if nulls is None else int(nulls.argmin()))
+            raise ValueError(
+                f"column {name!r} holds {column.type_name} such as {example!r}; "
+                "convert it to numbers"
+            )
+        values = np.ascontiguousarray(column.floats())
+        may_be_infinite = not allow_infinite and column.kind not in ("integers", "booleans")
+        if may_be_infinite and (infinite := np.isinf(values)).any():
+            row = int(infinite.argmax())
+            raise ValueError(
+                f"column {name!r} is {values[row]} in row {row + 1}; leave unknown values empty"
+            )
+        return values
+
+    def covariates(self, names: str | Sequence[str] | None) -> list[Floats]:
+        """Return one array for a column of numbers, and CATEGORY_WIDTH for one of categories."""
+        arrays = []
+        for name in as_names(names):
+            if not self.has(name):
+                find_column(self.columns, name, "features")
+            column = self.frame.column(name)
+            is_category = column.kind == "text"
+            arrays += labels.category_numbers(column) if is_category else [self.numbers(name)]
+        return arrays
+
+    def forecast_names(
+        self, named: str | Sequence[str] | None, features: str | Sequence[str] | None
+    ) -> list[str]:
+        return find_forecasts(self.frame, self.keys, as_names(named), as_names(features))
 
     def describe(self, row: int | np.integer[Any]) -> str:
-        names = (self.keys.id, self.keys.time, self.keys.cutoff)
-        values = {
-            name: self.frame.get_column(name)[[int(row)]].to_list()[0] for name in names if name
-        }
+        """Return a row's keys as the user wrote them, for a message."""
+        names = (name for name in self.keys.names if name != self.keys.target)
+        values = {name: self.frame.column(name).item(int(row)) for name in names}
         return ", ".join(
-            f"{name}={value!r}" if isinstance(value, str) else f"{name}={value}"
+            f"{name}={value!r}" if isinstance(value, str) else f"{name}={labels.label_text(value)}"
             for name, value in values.items()
         )
 
-    def _check_cutoffs(self, cutoff: Times) -> None:
-        if cutoff.kind not in ("unknown", self.time.kind):
-            raise ValueError(
-                f"column {self.keys.time!r} holds {self.time.kind} but {self.keys.cutoff!r} "
-                f"holds {cutoff.kind}; convert one of them"
-            )
-        if (past := self.time.values <= cutoff.values).any():
-            raise ValueError(
-                f"the row with {self.describe(past.argmax())} does not lie after its cutoff, "
-                "which is the time of the last actual that the forecast could use"
-            )
+    def with_columns(self, columns: Mapping[str, Floats], drop: Collection[str] = ()) -> Any:
+        """Return a table of the user's kind, with these columns added or replaced."""
+        return self.frame.with_columns(columns, [name for name in drop if name not in columns])
 
-
-def _rising(time: Ints, cutoff: Ints | None = None) -> bool:
-    later = time[:, 1:] > time[:, :-1]
-    if cutoff is not None:
-        later = (cutoff[:, 1:] > cutoff[:, :-1]) | ((cutoff[:, 1:] == cutoff[:, :-1]) & later)
-    return bool(later.all())
+    def _in_zone(
+        self, zone: tzinfo, time: Times, cutoff: Times | None
+    ) -> tuple[Times, Times | None]:
+        if time.kind == INTEGERS:
+            raise ValueError(
+                Message(
+                    f"column {self.keys.time!r} holds integers such as {time.values[0]}, which "
+                    "have no time zone; convert it to timestamps, or leave out ",
+                    Option("timezone"),
+                )
+            )
+        instants = time.values
+        if time.kind == NAIVE:
+            issues = None if cutoff is None else cutoff.values
+            instants = wall_clock.place_times(zone, instants, self.codes, issues, self.y)
+        if cutoff is not None and cutoff.kind == NAIVE:
+            cutoff = Times(
+                wall_clock.place_cutoffs(zone, cutoff.values, self.codes, instants), AWARE
+            )
+        return Times(instants, UNKNOWN if time.kind == UNKNOWN else AWARE, zone), cutoff
