@@ -15,7 +15,8 @@ import rescp
 from rescp import _core, tables
 from rescp._extras import require
 from rescp.cli import reading, writing
-from rescp.tables.frames import find_bounds, find_column, listed
+from rescp.tables.columns import find_bounds
+from rescp.tables.frames import find_column, listed
 
 
 def intervals(args: Namespace) -> None:

@@ -12,7 +12,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rescp.cli import cells, delimited, times
-from rescp.tables.frames import find_column, is_bound
+from rescp.tables.columns import is_bound
+from rescp.tables.frames import find_column
 
 
 def read(args: Namespace, features: Sequence[str]) -> tuple[pa.Table, dict[str, Any]]:

@@ -11,12 +11,11 @@ from narwhals.dependencies import is_dask_dataframe
 from rescp._messages import Message, Option
 from rescp.model import Model
 from rescp.tables import frames
-from rescp.tables.frames import Frame, Keys, TableT
+from rescp.tables.frames import TableT
 from rescp.tables.job import Job
 from rescp.tables.partitions import map_series
 from rescp.tables.state import State
-
-_INDEX = ("__index_level_", "Unnamed: 0")  # what pandas leaves of an index in a saved table
+from rescp.tables.table import Table
 
 
 def intervals(
@@ -57,8 +56,14 @@ def intervals(
         progress: Called now and then with the number of rows just finished.
     """
     lazy = is_dask_dataframe(table)
-    frame = frames.as_frame(table._meta if lazy else table)  # type: ignore[attr-defined]
-    keys = Keys.find(frame.columns, id_col, time_col, target_col, cutoff_col)
+    frame = Table(
+        table._meta if lazy else table,  # type: ignore[attr-defined]
+        id_col=id_col,
+        time_col=time_col,
+        target_col=target_col,
+        cutoff_col=cutoff_col,
+    )
+    keys = frame.keys
     covariates = [
         frames.find_column(frame.columns, c, "features") for c in frames.as_names(features)
     ]
@@ -73,7 +78,7 @@ def intervals(
     job = Job.make(
         model,
         keys,
-        _find_forecasts(frame, keys, covariates, named),
+        frame.forecast_names(named, covariates),
         covariates,
         level=level,
         horizon=horizon,
@@ -85,25 +90,4 @@ def intervals(
         raise ValueError(Message(Option("n_threads"), f" must be at least 1, got {n_threads}"))
     if not lazy:
         return job.run(table, saved, n_threads, progress)
-    return map_series(table, keys.id, job.run, n_threads=n_threads or 1)
-
-
-def _find_forecasts(frame: Frame, keys: Keys, features: list[str], named: list[str]) -> list[str]:
-    if keys.target in named + features:
-        raise ValueError(
-            f"{keys.target!r} holds the actuals, so it cannot be a forecast or feature"
-        )
-    if named:
-        return [frames.find_column(frame.columns, c, "forecast_cols") for c in dict.fromkeys(named)]
-    others = [c for c in frame.columns if c not in keys.names + features and not frames.is_bound(c)]
-    schema = frame.schema
-    numeric = [c for c in others if schema[c].is_numeric() and not str(c).startswith(_INDEX)]
-    if len(numeric) == 1 or (numeric and keys.cutoff is not None):
-        return numeric
-    if numeric:
-        raise ValueError(
-            Message("set ", Option("forecast_cols"), f" to one or more of {frames.listed(numeric)}")
-        )
-    raise ValueError(
-        f"no numeric column is left for the forecast among {frames.listed(frame.columns)}"
-    )
+    return map_series(table, keys.ids, job.run, n_threads=n_threads or 1)

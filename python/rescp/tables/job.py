@@ -6,18 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
-import narwhals.stable.v2 as nw
 import numpy as np
 
 import rescp
 from rescp._messages import Message, Option
 from rescp.model import Model
-from rescp.tables import frames
-from rescp.tables.frames import Keys, TableT
+from rescp.tables.batches import Batches
+from rescp.tables.columns import Keys, bound_name
+from rescp.tables.frames import TableT
 from rescp.tables.plan import Planner, Request
 from rescp.tables.run import Run
 from rescp.tables.state import State
-from rescp.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -96,20 +95,21 @@ class Job:
         n_threads: int | None = None,
         progress: Callable[[int], object] | None = None,
     ) -> TableT:
-        frame = frames.as_frame(native)
         names = {
-            frames.bound_name(forecast, side, level): (f, s, k)
+            bound_name(forecast, side, level): (f, s, k)
             for f, forecast in enumerate(self.forecasts)
             for k, level in enumerate(self.template.options["level"])
             for s, side in enumerate(("lo", "hi"))
         }
-        table = Table(frame, self.keys)
-        planner = Planner(self.template, replace(self.request, time_kind=table.time.kind))
+        table = Batches(
+            native,
+            id_col=self.keys.ids,
+            time_col=self.keys.time,
+            target_col=self.keys.target,
+            cutoff_col=self.keys.cutoff,
+        )
+        planner = Planner(self.template, replace(self.request, time_kind=table.time_kind))
         run = Run(table, planner, self.forecasts, self.features, state, progress)
-        if len(frame):
+        if len(table):
             run.play(n_threads)
-        columns = [
-            nw.new_series(name, run.bounds[index], backend=frame.implementation)
-            for name, index in names.items()
-        ]
-        return cast(TableT, frame.with_columns(columns).to_native())
+        return cast(TableT, table.with_columns({n: run.bounds[k] for n, k in names.items()}))

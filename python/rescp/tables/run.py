@@ -12,14 +12,13 @@ from dataclasses import asdict
 import numpy as np
 
 from rescp._messages import Message, Option
-from rescp.tables import frames
+from rescp.tables.batches import Batches
 from rescp.tables.frames import NO_TIME, Floats, Ints
 from rescp.tables.placement import Placement
 from rescp.tables.plan import Planner
 from rescp.tables.rows import Rows, find, spread
 from rescp.tables.series import Player, Series
 from rescp.tables.state import State
-from rescp.tables.table import Table
 
 _WARNINGS: dict[str, tuple[str | Option, ...]] = {
     "far": (
@@ -44,7 +43,7 @@ class Run:
 
     def __init__(
         self,
-        table: Table,
+        table: Batches,
         planner: Planner,
         forecasts: list[str],
         features: list[str],
@@ -52,19 +51,19 @@ class Run:
         progress: Callable[[int], object] | None,
     ) -> None:
         self.table, self.planner, self.state, self.progress = table, planner, state, progress
-        self.issue = (table.cutoff or table.time).values
-        self.forecasts = [frames.numbers(table.frame, name) for name in forecasts]
-        self.features = [frames.numbers(table.frame, name) for name in features]
+        self.issue = table.time if table.cutoff is None else table.cutoff
+        self.forecasts = [table.numbers(name) for name in forecasts]
+        self.features = table.covariates(features)
         self.bounds = np.empty((len(forecasts), 2, planner.levels, len(table.y)))
         self.notes: dict[str, list[Ints]] = {kind: [] for kind in _WARNINGS}  # row numbers
         self.stopped, self.lock, self.cells, self.reported = False, threading.Lock(), 0, 0
-        if state is not None and table.ids:
+        if state is not None and len(table):
             columns = {"forecast_cols": forecasts, "features": features}
-            has_id = table.keys.id is not None
+            has_id = bool(table.keys.ids)
             state.keep_to(
                 planner.template, {**columns, **asdict(planner.request), "has_id": has_id}
             )
-            for name in table.ids:
+            for name in table.names:
                 state.series.setdefault(str(name), Series())  # a CSV file's "7" is the series 7
 
     def play(self, n_threads: int | None) -> None:
@@ -122,9 +121,9 @@ class Run:
                 self._play_on(self.state, rows)
 
     def _play_once(self, everything: Ints, undated: int) -> None:
-        place, planner, times = everything[:, undated:], self.planner, self.table.time.values
+        place, planner, times = everything[:, undated:], self.planner, self.table.time
         self.bounds[..., everything[:, :undated]] = np.nan
-        keys = self.issue[place[0]], times[place[0]], self.table.time.local(place[0])
+        keys = self.issue[place[0]], times[place[0]], self.table.local(place[0])
         plan = planner.plan(*keys)
         if plan is None:
             for bounds, forecast in zip(self.bounds, self.forecasts, strict=True):
@@ -148,15 +147,15 @@ class Run:
         table = self.table
         rows = Rows(
             self.issue[place],
-            table.time.values[place],
-            table.time.local(place),
+            table.time[place],
+            table.local(place),
             table.y[place],
             _side_by_side(self.forecasts, place),
             _side_by_side(self.features, place),
             np.full((len(place), *self.bounds.shape[:-1]), np.nan),
         )
         player = Player(
-            self.planner, state.series[str(table.ids[table.codes[place[0]]])], self._advance
+            self.planner, state.series[table.names[table.codes[place[0]]]], self._advance
         )
         player.play_on(rows)
         self.bounds[..., place] = rows.bounds.transpose(1, 2, 3, 0)
@@ -170,7 +169,7 @@ class Run:
 
     def _check_actuals(self, place: Ints) -> None:
         table = self.table
-        order = np.argsort(time := table.time.values[place[0]], kind="stable")
+        order = np.argsort(time := table.time[place[0]], kind="stable")
         firsts = np.flatnonzero(np.append(True, np.diff(time[order]) != 0))
         if len(firsts) == len(order):
             return
