@@ -53,8 +53,8 @@ class Model(Verbs, _core.Model):
 
     _method: ClassVar[str]
     _defaults: ClassVar[dict[str, Any]]
-    _given: frozenset[str] = frozenset()
-    """The options that were named, even at their defaults. A checkpoint does not keep them."""
+    # In the instance's dictionary it would cost every call of `predict` and `update` a look-up.
+    __slots__ = ("_named",)
 
     def __init_subclass__(cls, *, options: type | None = None) -> None:
         """A class that names the TypedDict of its `options` is the core's method of that name."""
@@ -75,19 +75,29 @@ class Model(Verbs, _core.Model):
             known = ", ".join(self._defaults)
             raise TypeError(f"{self._method} has no option {min(unknown)!r}; it takes {known}")
         _core.Model.__init__(self, self._method, to_settings(options))
-        self._given = frozenset(options)
+        self._named = frozenset(options)
 
     @property
     def options(self) -> dict[str, Any]:
         """Every keyword of the constructor, with its value."""
         return from_settings(self._settings(), self._defaults)
 
+    @property
+    def _given(self) -> frozenset[str]:
+        """The options that were named, even at their defaults.
+
+        A checkpoint does not say, so of a loaded model they are those that differ from the default.
+        """
+        if hasattr(self, "_named"):
+            return self._named
+        return frozenset(k for k, value in self.options.items() if value != self._defaults[k])
+
     def replace(self, **changes: Any) -> Self:
         """A new model, which has seen no data, with these options changed."""
         model = type(self).__new__(type(self))  # a subclass may have another constructor
         Model.__init__(model, **self.options | changes)
         vars(model).update(vars(self))
-        model._given = self._given.union(changes)
+        model._named = self._given.union(changes)
         return model
 
     def __sklearn_clone__(self) -> Self:
@@ -99,12 +109,23 @@ class Model(Verbs, _core.Model):
     def __copy__(self) -> Self:
         model = wrap(self._copy(), type(self))
         vars(model).update(vars(self))
+        model._named = self._given
         return model
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         model = memo[id(self)] = self.__copy__()
         vars(model).update(copy.deepcopy(vars(self), memo))
         return model
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        blank, kind, (checkpoint, attributes) = super().__reduce__()
+        # Sorted, so that equal models give equal pickles, which Dask names its tasks by.
+        return blank, kind, (checkpoint, {**attributes, "_named": sorted(self._given)})
+
+    def __setstate__(self, saved: tuple[bytes, dict[str, Any]]) -> None:
+        super().__setstate__(saved)
+        if "_named" in vars(self):
+            self._named = frozenset(vars(self).pop("_named"))
 
     def __repr__(self) -> str:
         shown = (
