@@ -42,6 +42,7 @@ def test_scores_worked_by_hand(convert):
             "infinite": pytest.approx(2 / 12),
             "kupiec_p": pytest.approx(0.079589, abs=1e-6),  # chi2.sf(3.0733, 1)
             "christoffersen_p": pytest.approx(math.exp(-(kupiec + clustering) / 2)),
+            "window": 4,
         }
     ]
 
@@ -86,6 +87,14 @@ def test_one_sided_intervals_are_scored_by_pinball_loss():
         (lambda: rescp.evaluate(stream(9)), "add the intervals first"),
         (lambda: rescp.evaluate(banded([])), "no rows"),
         (lambda: rescp.evaluate(banded([0]), by="hour"), "'hour'"),
+        (lambda: rescp.evaluate(banded([0]), by="month"), "'weekday', 'ds'.*got 'month'"),
+        (lambda: rescp.evaluate(banded([0]), by="series"), "id_col"),
+        (lambda: rescp.evaluate(banded([0], cutoff=0), by="horizon"), "after their cutoff"),
+        (
+            lambda: rescp.evaluate(banded([0, 0, 0], **{LO: [2, 1, 3]})),
+            r"rows 1, 3 \(2.0 > 1.0 at ds=0",
+        ),
+        (lambda: rescp.plot(banded([0] * 12, **{LO: 2})), "9, 10 and 2 more"),
         (lambda: rescp.evaluate(banded([0]), by="horizon"), "cutoff_col"),
         (lambda: rescp.evaluate(banded([0]), window=0), "got 0"),
         (lambda: rescp.plot(banded([0], unique_id="a"), series="b"), "may be 'a'"),
@@ -135,3 +144,77 @@ def test_a_warm_up_at_the_models_limits_is_no_coverage(side, limits):
     )
     assert limited.infinite[0] > 0.05
     pd.testing.assert_frame_equal(limited, unlimited)
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas, pa.table])
+def test_scores_by_any_columns(convert):
+    table = banded([1, 0, 0, 1, 0, 0], sky=["sun", None, "fog"] * 2, level=[2, 2, 2, 1, 2, 2])
+    scores = pa.table(rescp.evaluate(convert(table), by=["sky", "level"])).to_pydict()
+    assert scores["sky"] == ["fog", "sun", "sun", None]
+    assert (scores["by_level"], scores["level"]) == ([2, 1, 2, 2], [0.9] * 4)
+    assert (scores["n"], scores["coverage"]) == ([2, 1, 1, 2], [1, 0, 0, 1])
+
+
+def test_scores_by_hour_and_weekday_follow_the_local_clock():
+    ds = pd.date_range("2024-10-14", "2024-11-11", freq="h", tz="America/Chicago")
+    table = banded((ds.hour == 23) & (ds.day_of_week == 6)).assign(ds=ds)
+    for given, zone in [(ds, None), (ds.tz_convert("UTC"), ds.tz), (ds.tz_localize(None), ds.tz)]:
+        scores = rescp.evaluate(table.assign(ds=given), by=["weekday", "hour"], timezone=zone)
+        assert len(scores) == 7 * 24
+        assert scores[scores.coverage < 1][["weekday", "hour"]].to_numpy().tolist() == [[6, 23]]
+    assert rescp.evaluate(table.assign(hour="own"), by="hour").hour.tolist() == ["own"]
+
+
+def test_several_id_columns_in_scores_and_plots():
+    table = pd.concat([banded([0, 0], shop="a", item=1), banded([0, 1], shop="a", item=2)])
+    scores = rescp.evaluate(table, by="series", id_col=["shop", "item"])
+    assert scores[["shop", "item", "coverage"]].to_numpy().tolist() == [["a", 1, 1], ["a", 2, 0.5]]
+    figure = rescp.plot(table, series=("a", "2"), id_col=["shop", "item"])
+    assert figure.axes[0].get_title("left") == "a, 2: forecast"
+    pyplot.close(figure)
+
+
+def test_rows_at_their_cutoff_have_no_horizon():
+    table = banded([0, 0, 0, 0], cutoff=[0, 0, 1, 5])
+    assert rescp.evaluate(table, by="horizon")[["horizon", "n"]].to_numpy().tolist() == [[1, 2]]
+
+
+@pytest.mark.parametrize(
+    ("freq", "rows", "by", "window"),
+    [
+        ("15min", 96 * 90, None, 96 * 30),
+        ("15min", 96 * 30, None, 96 * 15),
+        ("15min", 96 * 90, "hour", 4 * 30),
+        ("h", 24 * 90, None, 24 * 30),
+        ("D", 1000, None, 100),
+        ("MS", 24, None, 12),
+        (None, 1000, None, 100),
+    ],
+)
+def test_the_default_window_suits_the_step(freq, rows, by, window):
+    table = banded([1] + [0] * (rows - 1))
+    if freq:
+        table["ds"] = pd.date_range("2024-01-01", periods=rows, freq=freq)
+    scores = rescp.evaluate(table, by=by)
+    assert (scores.window[0], scores.worst_coverage[0]) == (window, 1 - 1 / window)
+    if by is None:
+        figure = rescp.plot(table)
+        assert f"last {window} intervals" in figure.axes[1].get_title("left")
+        pyplot.close(figure)
+
+
+def test_the_default_window_counts_every_lead():
+    table = with_cutoffs(stream(400, freq="D"), [1, 2, 3]).assign(**{LO: 0, HI: 200})
+    assert rescp.evaluate(table).window[0] == 300
+    assert rescp.evaluate(table, by="horizon").window.tolist() == [100] * 3
+
+
+@pytest.mark.parametrize("count", [1, 3, 6, 19])
+def test_each_coverage_line_has_its_own_colour_and_label(count):
+    levels = range(95, 0, -5)[:count][::-1]
+    bounds = {f"f-{side}-{k}": sign for k in levels for side, sign in [("lo", -1), ("hi", 1)]}
+    figure = rescp.plot(banded([0, 1] * 9).drop(columns=[LO, HI]).assign(**bounds))
+    legend = figure.legends[0]
+    assert [text.get_text() for text in legend.get_texts()] == [f"{k}%" for k in levels]
+    assert len({matplotlib.colors.to_hex(line.get_color()) for line in legend.get_lines()}) == count
+    pyplot.close(figure)

@@ -10,6 +10,7 @@ from decimal import Decimal
 from rescp._messages import Message, Option
 from rescp.tables.frames import as_names, find_column, listed
 from rescp.tables.libraries import Frame
+from rescp.tables.times import ISO_DATE
 
 _LEVEL_DIGITS = 12  # more than anybody types, and fewer than arithmetic on levels spoils
 _BOUND = re.compile(r"(.+)-(lo|hi)-(\d+(?:\.\d+)?)", re.DOTALL)
@@ -87,7 +88,10 @@ class Keys:
 
 
 def _is_time(frame: Frame, name: str) -> bool:
-    return frame.column(name).kind in ("times", "dates")
+    column = frame.column(name)
+    if column.kind == "text" and len(frame.index) == 1:  # Dask turns an index of dates into text
+        return not len(column) or ISO_DATE.fullmatch(str(column.item(0))) is not None
+    return column.kind in ("times", "dates")
 
 
 def find_forecasts(frame: Frame, keys: Keys, named: list[str], features: list[str]) -> list[str]:
@@ -105,6 +109,8 @@ def find_forecasts(frame: Frame, keys: Keys, named: list[str], features: list[st
         if name not in taken and frame.column(name).kind in ("floats", "integers", "decimals")
     ]
     found = [name for name in numeric if not is_by_product(str(name), texts)]
+    # A median is the forecast where there is no other, as with a model of quantiles alone.
+    found = found or [name for name in numeric if str(name).endswith("-median")]
     if len(found) == 1 or (found and keys.cutoff is not None):
         return found
     if found:

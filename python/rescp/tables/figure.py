@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from datetime import tzinfo
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rescp._extras import require
 from rescp._messages import Message, Option
-from rescp.tables import frames, scores
+from rescp.tables import frames, labels
+from rescp.tables.bands import Band
 from rescp.tables.columns import find_bounds
 from rescp.tables.frames import Floats, Ints
 from rescp.tables.ordering import in_time_order
-from rescp.tables.scores import Band
+from rescp.tables.rolling import check_window, default_window, rolling_coverage
 from rescp.tables.table import Table
+from rescp.tables.times import INTEGERS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,6 +25,10 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _BLUE, _RED, _INK, _GREY = "#2a6fb0", "#d1342f", "#1c1c1c", "#808080"
+# Colour-blind readers can tell these apart. More levels than these get a rainbow in their order.
+_LINE_COLORS = (_BLUE, "#e08a1e", "#009e73", "#cc79a7", _INK, "#56b4e9")
+_LEGEND_COLUMNS = 8
+_SERIES_TO_NAME = 10
 _MOST_POINTS = 4000  # of the rolling coverage: more than the panel has pixels
 
 
@@ -31,29 +39,38 @@ def plot(
     forecast: str | None = None,
     horizon: int | None = None,
     last: int = 336,
-    window: int = 100,
-    id_col: str | None = "unique_id",
+    window: int | None = None,
+    id_col: str | Sequence[str] | None = "unique_id",
     time_col: str = "ds",
     target_col: str = "y",
     cutoff_col: str | None = "cutoff",
+    timezone: str | tzinfo | None = None,
 ) -> Figure:
     """Draw one series: actuals in their bands, rolling coverage and a calibration curve.
 
     Args:
         table: A table with columns such as `forecast-lo-90` and `forecast-hi-90`.
-        series, forecast: Which to draw. Default: the first.
+        series, forecast: Which to draw. Default: the first. With several id columns, a series is
+            a tuple.
         horizon: With a cutoff column, the lead to draw. Default: each time's newest forecast.
         last: How many of the newest times the bands show. The other panels use them all.
-        window: How many consecutive intervals make up the rolling coverage.
+        window: How many consecutive intervals make up the rolling coverage. Default: those of
+            30 days or of 100 times, whichever are more, but at most half of the series.
         id_col, time_col, target_col, cutoff_col: The columns, if named otherwise.
+        timezone: The local clock. Times without a zone are taken to be on it.
     """
     require("matplotlib", extra="plot")
     from matplotlib import pyplot
 
     data = Table(
-        table, id_col=id_col, time_col=time_col, target_col=target_col, cutoff_col=cutoff_col
+        table,
+        id_col=id_col,
+        time_col=time_col,
+        target_col=target_col,
+        cutoff_col=cutoff_col,
+        timezone=timezone,
     )
-    scores.check_window(window)
+    check_window(window)
     if last < 1:
         raise ValueError(Message(Option("last"), f" must be at least 1, got {last}"))
     found = find_bounds(data.columns)
@@ -63,8 +80,11 @@ def plot(
         Band.read(data, order, lead, level, columns) for level, columns in found[forecast].items()
     ]
     name, rows = _choose_rows(data, order, lead, series, horizon)
+    if window is None:  # one for all levels, which the one with the longest warm-up can fill
+        scored = [rows[band.scored[rows]] for band in bands]
+        window = default_window(data, min(filter(len, scored), key=len, default=rows[:0]))
     time: NDArray[Any] = data.time
-    if data.time_kind != "integers":
+    if data.time_kind != INTEGERS:
         time = time.view("datetime64[ns]")
     point = data.numbers(forecast) if forecast in data.columns else None
 
@@ -79,11 +99,15 @@ def plot(
         top.set_ylabel(data.keys.target, parse_math=False)
         history = figure.add_subplot(grid[1, 0])
         _draw_rolling_coverage(history, time, bands, rows, window)
-        if data.time_kind == "times with a zone":
-            zone = data.zone
+        if history.lines:  # below the panels, where it hides nothing however long it grows
+            lines, _ = history.get_legend_handles_labels()
+            figure.legend(
+                handles=lines, loc="outside lower left", ncols=_LEGEND_COLUMNS, frameon=False
+            )
+        if data.zone is not None:
             for axes in (top, history):
                 if axes.lines:
-                    axes.xaxis.set_units(zone)
+                    axes.xaxis.set_units(data.zone)
         _draw_calibration(figure.add_subplot(grid[1, 1]), bands, rows)
     return figure
 
@@ -92,16 +116,7 @@ def _choose_rows(
     table: Table, order: Ints, lead: Ints, series: object, horizon: int | None
 ) -> tuple[object, Ints]:
     """Return the series' name, and one row for each of its times."""
-    names = [str(name) for name in table.ids]
-    if series is not None and str(series) not in names:
-        raise ValueError(
-            Message(
-                f"no series {series!r}; ",
-                Option("series"),
-                f" may be {frames.listed(table.ids[:10])}",
-            )
-        )
-    code = 0 if series is None else names.index(str(series))
+    code = 0 if series is None else _find_series(table, series)
     rows = order[table.codes[order] == code]
     if horizon is not None:
         rows = rows[lead[rows] == horizon]
@@ -111,7 +126,36 @@ def _choose_rows(
                     f"no cutoff lies {horizon} steps before its row; change ", Option("horizon")
                 )
             )
-    return table.ids[code], rows[np.append(np.diff(table.time[rows]) != 0, True)]
+    name = ", ".join(_texts(table.ids[code])) if table.keys.ids else None
+    return name, rows[np.append(np.diff(table.time[rows]) != 0, True)]
+
+
+def _find_series(table: Table, series: object) -> int:
+    texts = _texts(series)
+    for name in (str(series), texts[0] if len(texts) == 1 else labels.joined(texts)):
+        if name in table.names:
+            return table.names.index(name)
+    raise ValueError(
+        Message(
+            f"no series {series!r}; ",
+            Option("series"),
+            f" may be {frames.listed(table.ids[:_SERIES_TO_NAME])}",
+        )
+    )
+
+
+def _texts(series: object) -> list[str]:
+    parts = series if isinstance(series, tuple | list) and series else [series]
+    return [labels.label_text(part) for part in parts]
+
+
+def _line_colors(count: int) -> list[Any]:
+    """Return a colour for each level, lowest first."""
+    from matplotlib import colormaps
+
+    if count <= len(_LINE_COLORS):
+        return list(_LINE_COLORS[:count][::-1])
+    return list(colormaps["turbo"](np.linspace(0.95, 0.05, count)))
 
 
 def _percent(level: float) -> str:
@@ -147,22 +191,33 @@ def _draw_bands(
     axes.scatter(time[missed], y[missed], s=14, color=_RED, label=label, zorder=4)
     axes.set_ylim(low - margin, high + margin)
     axes.margins(x=0)
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=8, frameon=False, borderaxespad=0)
+    axes.legend(
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        ncols=_LEGEND_COLUMNS,
+        frameon=False,
+        borderaxespad=0,
+    )
 
 
 def _draw_rolling_coverage(
     axes: Axes, time: NDArray[Any], bands: list[Band], rows: Ints, window: int
 ) -> None:
-    for index, band in enumerate(bands):
+    for band, color in zip(bands, _line_colors(len(bands)), strict=True):
         scored = rows[band.scored[rows]]
-        rolling = scores.rolling_coverage(band.missed[scored], window)
+        rolling = rolling_coverage(band.missed[scored], window)
         if not len(rolling):
             continue
         # Thinning keeps the worst value of each stretch, so that no dip is hidden.
         starts = np.arange(0, len(rolling), len(rolling) // _MOST_POINTS + 1)
-        color = _BLUE if (len(bands) - index) % 2 else "#e08a1e"
         worst = np.minimum.reduceat(rolling, starts)
-        axes.plot(time[scored[window - 1 + starts]], 100 * worst, color=color, linewidth=1)
+        axes.plot(
+            time[scored[window - 1 + starts]],
+            100 * worst,
+            color=color,
+            linewidth=1,
+            label=_percent(band.level),
+        )
         axes.axhline(100 * band.level, color=color, linewidth=0.8, linestyle="--")
     if not axes.lines:
         note = f"fewer than {window} scored intervals"

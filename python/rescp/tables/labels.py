@@ -35,6 +35,11 @@ def label_text(label: Any) -> str:
     return str(label)
 
 
+def joined(texts: Sequence[str]) -> str:
+    """Return the name of a series that several columns name. No other texts give the same."""
+    return json.dumps(list(texts), ensure_ascii=False)
+
+
 def distinct(column: Column) -> Labels:
     """Group a column's rows. Labels with one text, such as 7 and "7", are one label."""
     if not len(column):
@@ -84,7 +89,7 @@ def read_ids(frame: Frame, names: Sequence[str]) -> Labels:
     picks = [list(zip(parts, combination, strict=True)) for combination in combinations]
     return Labels(
         [tuple(part.values[place] for part, place in pick) for pick in picks],
-        [json.dumps([part.names[k] for part, k in pick], ensure_ascii=False) for pick in picks],
+        [joined([part.names[place] for part, place in pick]) for pick in picks],
         codes,
     )
 

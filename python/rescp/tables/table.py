@@ -133,12 +133,7 @@ class Table:
                     Option("timezone"),
                 )
             )
-        instants = time.values
-        if time.kind == NAIVE:
-            issues = None if cutoff is None else cutoff.values
-            instants = wall_clock.place_times(zone, instants, self.codes, issues, self.y)
-        if cutoff is not None and cutoff.kind == NAIVE:
-            cutoff = Times(
-                wall_clock.place_cutoffs(zone, cutoff.values, self.codes, instants), AWARE
-            )
-        return Times(instants, UNKNOWN if time.kind == UNKNOWN else AWARE, zone), cutoff
+        times, cutoffs = wall_clock.instants(zone, time, cutoff, self.codes)
+        if cutoff is not None and cutoffs is not None and cutoff.kind == NAIVE:
+            cutoff = Times(cutoffs, AWARE, zone)
+        return Times(times, UNKNOWN if time.kind == UNKNOWN else AWARE, zone), cutoff

@@ -20,7 +20,7 @@ NAIVE = "times without a zone"
 AWARE = "times with a zone"
 UNKNOWN = "unknown"
 
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _YEARS = np.array(["1678", "2262"], "datetime64[D]")  # about as far as nanoseconds reach
 _NANOSECONDS_IN = {"us": 10**3, "ms": 10**6, "s": SECOND, "D": DAY}
 
@@ -101,7 +101,7 @@ def _dates(column: Column) -> Ints:
 def _date(column: Column, label: Any) -> datetime.date:
     if type(label) is datetime.date:
         return label
-    if isinstance(label, str) and _ISO_DATE.fullmatch(label):
+    if isinstance(label, str) and ISO_DATE.fullmatch(label):
         with suppress(ValueError):
             return datetime.date.fromisoformat(label)
     _refuse_type(column, label)

@@ -5,48 +5,100 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from datetime import tzinfo
+from itertools import product
 
 import numpy as np
 
 from rescp.tables import zones
-from rescp.tables.frames import Codes, Floats, Ints
+from rescp.tables.frames import NO_TIME, Codes, Ints
+from rescp.tables.times import NAIVE, Times
 
 
-def place_times(zone: tzinfo, local: Ints, series: Codes, cutoff: Ints | None, y: Floats) -> Ints:
-    """Of a repeated time, the first in the direction of its series' rows is summer time."""
-    instants, rows = zones.to_utc(zone, local), zones.repeated_rows(zone, local)
-    if not len(rows):
-        return instants
-    rows = _oldest_first(rows, local, series, cutoff)
-    issue = np.zeros_like(rows) if cutoff is None else cutoff[rows]
-    night = local[rows] // zones.DAY
-    winter = np.zeros(len(rows), bool)
-    for group in _groups(series[rows], issue, night):
-        winter[group] = _after_the_change(local[rows[group]].tolist())
-    if cutoff is not None:
-        # A cutoff may forecast only one of the two hours. Then the actual tells which.
-        for group in _groups(series[rows], local[rows]):
-            actuals = y[rows[group]]
-            known = ~np.isnan(actuals)
-            if len(set(actuals[known].tolist())) == 2:
-                winter[np.array(group)[known]] = actuals[known] != actuals[known][0]
-    instants[rows[winter]] = zones.to_utc(zone, local[rows[winter]], second=True)
-    return instants
+def instants(
+    zone: tzinfo, time: Times, cutoff: Times | None, series: Codes
+) -> tuple[Ints, Ints | None]:
+    """Return the times and the cutoffs in UTC.
+
+    Of a repeated time, the first in the direction of its series' rows is summer time. A repeated
+    cutoff is summer time, which cannot leak, unless the series' leads say otherwise.
+    """
+    targets = _Readings(zone, time)
+    written = None if cutoff is None else cutoff.values
+    if len(targets.later):
+        rows = _oldest_first(np.array(list(targets.later)), time.values, series, written)
+        issue = np.zeros_like(rows) if written is None else written[rows]
+        for group in _groups(series[rows], issue, time.values[rows] // zones.DAY):
+            winter = _after_the_change(time.values[rows[group]].tolist())
+            for row in rows[group][winter].tolist():
+                targets.chosen[row] = targets.later[row]
+    if cutoff is None:
+        return targets.chosen, None
+    issues = _Readings(zone, cutoff)
+    if targets.later or issues.later:
+        # Rows that may differ in their cutoff follow the direction of the whole series.
+        by_cutoff = np.array(list(issues.later), np.int64)
+        by_time = np.array(sorted(targets.later.keys() - issues.later.keys()), np.int64)
+        by_time = by_time[cutoff.values[by_time] != NO_TIME]
+        rows = np.append(
+            _oldest_first(by_cutoff, time.values, series, None),
+            _oldest_first(by_time, time.values, series, cutoff.values),
+        )
+        _match_leads(rows, series, targets, issues)
+    return targets.chosen, issues.chosen
 
 
-def place_cutoffs(zone: tzinfo, local: Ints, series: Codes, time: Ints) -> Ints:
-    """A repeated cutoff is summer time, which cannot leak, unless it forecasts one time twice."""
-    instants, rows = zones.to_utc(zone, local), zones.repeated_rows(zone, local)
-    if not len(rows):
-        return instants
-    rows = _oldest_first(rows, local, series, None)
-    later = [k for group in _groups(series[rows], local[rows], time[rows]) for k in group[1:]]
-    instants[rows[later]] = zones.to_utc(zone, local[rows[later]], second=True)
-    return instants
+class _Readings:
+    """A column's instants, and for the rows whose time is repeated both candidates."""
+
+    def __init__(self, zone: tzinfo, times: Times) -> None:
+        self.written = self.chosen = times.values
+        self.earlier: dict[int, int] = {}
+        self.later: dict[int, int] = {}
+        if times.kind == NAIVE:
+            self.chosen = zones.to_utc(zone, times.values)
+            rows = zones.repeated_rows(zone, times.values)
+            later = zones.to_utc(zone, times.values[rows], second=True)
+            self.earlier = dict(zip(rows.tolist(), self.chosen[rows].tolist(), strict=True))
+            self.later = dict(zip(rows.tolist(), later.tolist(), strict=True))
+
+    def choose(self, rows: Ints, values: list[int]) -> None:
+        if self.later:  # otherwise `chosen` may be the user's own column
+            self.chosen[rows] = values
+
+    def candidates(self, row: int) -> list[int]:
+        return (
+            [self.earlier[row], self.later[row]] if row in self.later else [int(self.chosen[row])]
+        )
+
+
+def _match_leads(rows: Ints, series: Codes, targets: _Readings, issues: _Readings) -> None:
+    """Where one reading gives the rows leads that their series has around then, take it.
+
+    Order alone cannot tell when a cutoff forecasts only one of the two hours, or is one of them.
+    """
+    days = targets.written // zones.DAY
+    is_near = np.isin(days, np.unique(days[rows])[:, None] + [-1, 0, 1])
+    is_near[rows] = False
+    near = np.flatnonzero(is_near & (issues.chosen != NO_TIME))
+    leads, lead = np.unique(targets.chosen[near] - issues.chosen[near], return_inverse=True)
+    pairs = np.unique(series[near].astype(np.int64) * len(leads) + lead)
+    usual = {(pair // len(leads), int(leads[pair % len(leads)])) for pair in pairs.tolist()}
+    for group in _groups(series[rows], issues.written[rows], targets.written[rows]):
+        alike = rows[group]
+        row, code = int(alike[0]), int(series[alike[0]])
+        readings = list(product(issues.candidates(row), targets.candidates(row)))
+        fitting = [(issue, time) for issue, time in readings if (code, time - issue) in usual]
+        if len(fitting) != len(alike):
+            fitting = [(issue, time) for issue, time in readings if issue < time]
+        if len(fitting) == len(alike):
+            issues.choose(alike, [issue for issue, _ in fitting])
+            targets.choose(alike, [time for _, time in fitting])
 
 
 def _oldest_first(rows: Ints, local: Ints, series: Codes, cutoff: Ints | None) -> Ints:
     """Order rows by cutoff, and then as they stand, or in reverse where the newest come first."""
+    if not len(rows):
+        return rows
     direction = _direction(local, series.astype(np.int64))[series[rows]]
     if cutoff is None:
         return rows[np.argsort(np.where(direction < 0, -rows, rows))]

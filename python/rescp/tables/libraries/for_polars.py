@@ -69,6 +69,8 @@ class PolarsColumn(Column):
             seen: dict[Any, int] = {}
             found = [seen.setdefault(value, len(seen)) for value in self.native.to_list()]
             return list(seen), np.array(found, np.int32)
+        if self.native.dtype.is_nested():
+            raise TypeError
         distinct = self.native.unique(maintain_order=True)
         places = self.native.to_physical().replace_strict(
             distinct.to_physical(), pl.Series(np.arange(len(distinct), dtype=np.int32))
