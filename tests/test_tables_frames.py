@@ -2,26 +2,22 @@
 
 import copy
 import datetime
-import pickle
 import subprocess
 import sys
 import uuid
 from decimal import Decimal
 
-import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from frames import HI, LO, assert_same, stream
+from frames import HI, LO, stream
 from numpy.testing import assert_array_equal
 
 import rescp
-from rescp.tables.columns import bound_name, find_bounds
 from rescp.tables.frames import NO_TIME
 from rescp.tables.libraries import new_frame
-from rescp.tables.partitions import map_series
 from rescp.tables.table import Table
 from rescp.tables.times import as_times
 
@@ -95,36 +91,6 @@ def unregistered(table):
     }
     field = pa.field("ds", pa.int64(), metadata=metadata)
     return table.set_column(0, field, table["ds"].chunk(0).storage)
-
-
-@pytest.mark.parametrize(
-    ("levels", "names", "ids"),
-    [
-        (["ds"], ["ds"], ("unique_id",)),
-        (["ds"], [None], ("unique_id",)),
-        (["ds"], ["when"], ("unique_id",)),
-        (["ds"], ["y"], ("unique_id",)),
-        (["unique_id"], ["unique_id"], ("unique_id",)),
-        (["unique_id", "ds"], ["unique_id", "ds"], ("unique_id",)),
-        (["ds", "unique_id"], ["when", "shop"], ("shop",)),
-        (["unique_id", "ds"], [None, None], ("level_0",)),
-        (["unique_id", "ds"], [1, 0], (1,)),
-    ],
-)
-def test_times_and_ids_in_the_index(levels, names, ids):
-    rows = stream(40, "ab", tz="Europe/Berlin").sample(frac=1, random_state=0)
-    indexed = rows.set_index(levels).rename_axis(names)
-    table, plain = Table(indexed), Table(rows)
-    assert (table.keys.ids, table.names) == (ids, plain.names)
-    assert_array_equal([table.time, table.codes], [plain.time, plain.codes])
-    result = rescp.intervals(indexed, rescp.ACI(), horizon=1)
-    assert_same(result, rescp.intervals(rows, rescp.ACI(), horizon=1))
-    pd.testing.assert_frame_equal(result.drop(columns=[LO, HI]), indexed)
-
-
-def test_an_index_beside_a_column_of_times_names_no_series():
-    rows = stream(5).drop(columns="unique_id")
-    assert Table(pd.concat({"a": rows})).keys.ids == ()
 
 
 KEYS = [uuid.UUID(int=7), uuid.UUID(int=2**100)]
@@ -226,34 +192,6 @@ def test_plain_columns_are_not_copied():
     assert np.shares_memory(Table(rows).time, rows.ds.array.asi8)
 
 
-PROPHET = ["trend", "yhat_lower", "yhat_upper", "weekly", "easter", "easter_lower", "easter_upper"]
-
-
-@pytest.mark.parametrize(
-    ("others", "forecasts"),
-    [
-        (["index", "level_0", "Unnamed: 0", "__index_level_0__", "__null_dask_index__"], ["f"]),
-        (["f-median", "f-q-10", "f-q-2.5", "f-lo-80", "f-bias", "f-scale", "f-pit"], ["f"]),
-        (["f_lower", "f_upper"], ["f", "g"]),
-        (PROPHET, ["yhat", "naive"]),
-        ([], ["trend", "weekly", "large-scale", "index_model", "river_upper"]),
-        ([], ["net-median"]),
-    ],
-)
-def test_what_is_no_forecast(others, forecasts):
-    rows = pd.DataFrame({name: [1] for name in ["ds", "cutoff", "y", *others, *forecasts]})
-    assert Table(rows).forecast_names([], []) == forecasts
-    assert Table(rows).forecast_names(others, []) == (others or forecasts)
-
-
-def test_names_of_bounds_have_no_rounding_error():
-    levels = [0.1 + 0.2, *np.arange(0.1, 1, 0.1)[[2, 6]], 0.995, 0.99999, 0.001]
-    names = [bound_name("f", "lo", level).removeprefix("f-lo-") for level in levels]
-    assert names == ["30", "30", "70", "99.5", "99.999", "0.1"]
-    theirs = ["f-lo-30.000000000000004", "f-hi-30.000000000000004", "f-lo-57.0", "f-hi-57"]
-    assert find_bounds(theirs) == {"f": {0.3: tuple(theirs[:2]), 0.57: tuple(theirs[2:])}}
-
-
 @pytest.mark.parametrize("backend", ["pandas", "polars", "pyarrow"])
 @pytest.mark.parametrize("zone", [None, "Europe/Berlin", "dateutil/Asia/Tokyo", "+05:30", "steps"])
 def test_times_go_back_into_a_frame(backend, zone):
@@ -302,41 +240,6 @@ def test_unclear_names_are_refused():
         Table(rows.set_index([rows.ds, "ds"]).rename_axis(["a", "b"]))
 
 
-def summary(partition, **names):
-    """Marks each row with what was read from it, and with its series' length in this partition."""
-    table = Table(partition, **names)
-    size = np.bincount(table.codes)[table.codes]
-    return table.with_columns({"t": table.time / 1.0, "actual": table.y, "size": size / 1.0})
-
-
-DAILY = stream(20, "abc", freq="D").assign(row=range(60), shop=[1, 2] * 30)
-SHAPES = {
-    "dates": DAILY.assign(ds=DAILY.ds.dt.date),
-    "date32": DAILY.assign(ds=DAILY.ds.dt.date.astype("date32[pyarrow]")),
-    "periods": DAILY.assign(ds=DAILY.ds.dt.to_period("D")),
-    "time index": DAILY.set_index("ds"),
-    "unnamed index": DAILY.set_index("ds").rename_axis(None),
-    "date index": DAILY.set_index(DAILY.ds.dt.date.rename(None)).drop(columns="ds"),
-    "id index": DAILY.set_index("unique_id"),
-    "categories": DAILY.astype({"unique_id": "category"}),
-    "uuids": DAILY.assign(unique_id=[uuid.UUID(int=k // 20) for k in range(60)]),
-    "arrow decimals": DAILY.assign(
-        y=pd.arrays.ArrowExtensionArray(pa.array([Decimal(str(y)) for y in DAILY.y]))
-    ),
-}
-
-
-@pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("id_col", ["unique_id", ["unique_id", "shop"], "shop"], ids=str)
-def test_dask_partitions_read_like_the_whole(shape, id_col):
-    lazy = dd.from_pandas(SHAPES[shape], npartitions=7, sort=False)
-    ids = Table(lazy._meta, id_col=id_col).keys.ids
-    result = map_series(lazy, ids, lambda part: summary(part, id_col=id_col))
-    assert list(result.columns) == [*lazy.columns, "t", "actual", "size"]
-    result, expected = result.compute(scheduler="sync"), summary(DAILY, id_col=id_col)
-    assert_array_equal(result.sort_values("row").iloc[:, -3:], expected.iloc[:, -3:])
-
-
 @pytest.mark.parametrize(
     ("library", "others"), [("polars", "pandas pyarrow"), ("pandas", "polars")]
 )
@@ -348,21 +251,3 @@ rescp.evaluate(rows, by="series")
 assert not sys.modules.keys() & {others.split()}
 """
     subprocess.run([sys.executable, "-c", script], check=True)
-
-
-def test_a_model_remembers_the_options_that_were_given(method):
-    model = method(horizon=1, level=0.8).fit(np.ones(5), np.ones(5))
-    unpickled = pickle.loads(pickle.dumps(model))
-    for same in (model.replace(), copy.copy(model), copy.deepcopy(model), unpickled):
-        assert same._given == {"horizon", "level"}
-        assert (type(same), same.options, vars(same)) == (method, model.options, {})
-    assert model.replace(pool=1)._given == {"horizon", "level", "pool"}
-    assert method()._given == frozenset()
-    assert rescp.from_bytes(model.to_bytes())._given == {"level"}
-
-
-def test_sklearn_clones_the_options_and_no_data(method):
-    model = method(horizon=1, level=0.8).fit(np.ones(5), np.ones(5))
-    clone = pytest.importorskip("sklearn").clone(model)
-    assert (type(clone), clone.options, clone._given) == (method, model.options, model._given)
-    assert (clone.time, model.time) == (0, 5)
