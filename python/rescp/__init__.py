@@ -44,6 +44,7 @@ _LAZY = {
     "evaluate": "rescp.tables",
     "intervals": "rescp.tables",
     "plot": "rescp.tables",
+    "status": "rescp.tables",
     "tune": "rescp.tuning",
 }
 
@@ -51,6 +52,7 @@ if TYPE_CHECKING:
     from rescp.tables import evaluate as evaluate
     from rescp.tables import intervals as intervals
     from rescp.tables import plot as plot
+    from rescp.tables import status as status
     from rescp.tuning import tune as tune
 else:
 

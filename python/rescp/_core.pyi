@@ -97,19 +97,41 @@ def tuning() -> dict[str, Any]: ...
 def default_settings(method: str, /) -> dict[str, Any]: ...
 def from_bytes(data: bytes, /) -> Model | Panel: ...
 def load(path: _Path, /) -> Model | Panel: ...
-def write_atomically(path: _Path, data: bytes, /) -> None: ...
+def write_atomically(path: _Path, /, *pieces: Any) -> None: ...
+
+class TableRequest:
+    def __init__(self, **options: Any) -> None: ...
+
+class SeriesOutcome:
+    cutoff: int
+    awaited_from: int
+    newest_actual: int
+    step: float
+    seasons: list[int]
+    longest_lead: int
+    max_delay: int
+    stats: list[tuple[int, int, float, float]]
+    def take_model(self) -> bytes: ...
+
+_Ints = NDArray[np.int64]
+
+def order_rows(
+    series: NDArray[np.int32], count: int, cutoff: _Ints, time: _Ints, threads: int, /
+) -> tuple[_Ints, _Ints, int]: ...
+def find_leads(
+    request: TableRequest, order: _Ints, starts: _Ints, cutoff: _Ints, time: _Ints, /
+) -> _Ints: ...
 def replay(
-    model: Model,
-    y: _Floats,
-    batch: NDArray[np.int64],
-    tick: NDArray[np.int64],
-    column: NDArray[np.int64],
-    borrowed: NDArray[np.bool_],
-    forecast: _Floats,
-    x: _Floats,
-    phase: NDArray[np.int64],
+    request: TableRequest,
+    series: _Ints,
+    job: list[tuple[bytes, int, bool]],
+    settles: bool,
     /,
-) -> _Floats: ...
+    *columns_and_results: Any,
+) -> list[SeriesOutcome] | tuple[int, int]: ...
+def upgrade_series(
+    request: TableRequest, checkpoint: bytes, times: _Ints, first_step: int, step: float, /
+) -> tuple[bytes, int | None]: ...
 def similarity_weights(
     query: _Floats, states: _Floats, temperature: float, decay: str, forgetting: float, /
 ) -> _Floats: ...

@@ -1,115 +1,144 @@
-"""The options of `rescp.intervals`, checked and merged with its model's."""
+"""What a scheduled job keeps between runs."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, cast
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import timedelta, timezone, tzinfo
+from typing import Any
 
 import numpy as np
 
 import rescp
-from rescp._messages import Message, Option
-from rescp.model import Model
-from rescp.tables.batches import Batches
-from rescp.tables.columns import Keys, bound_name
-from rescp.tables.frames import TableT
-from rescp.tables.plan import Planner, Request
-from rescp.tables.run import Run
-from rescp.tables.state import State
+from rescp.tables import zones
+from rescp.tables.frames import NO_TIME, Ints
+from rescp.tables.options import Options
+from rescp.tables.rows import Rows, missing
+
+_WEEKS_TO_TELL_ZONES_APART = 53
 
 
-@dataclass(frozen=True)
-class Job:
-    """Checked options, ready for a table or for each partition of one."""
+@dataclass
+class SettledModels:
+    """One forecast's model of each series, as of the series' settled cutoff."""
 
-    template: Model
-    request: Request
-    keys: Keys
-    forecasts: list[str]
-    features: list[str]
+    saved: list[bytes]  # empty while a series is young
+    cutoff: Ints  # NO_TIME likewise
+    awaited_from: Ints  # earlier actuals come too late
 
     @classmethod
-    def make(
-        cls,
-        model: Model | None,
-        keys: Keys,
-        forecasts: list[str],
-        features: list[str],
-        **given: Any,
-    ) -> Job:
-        """`given` overrides the model's options, where it is not None."""
-        model = rescp.AutoResCP() if model is None else model
-        if not isinstance(model, Model):
-            raise TypeError(f"`model` must be a model such as rescp.AutoResCP(), got {model!r}")
-        if model.time:
-            raise ValueError(
-                f"this model has seen {model.time} steps; pass model.replace() instead"
-            )
-        given = {name: value for name, value in given.items() if value is not None}
-        no_season = np.size(given.get("season", 1)) == 0
-        if no_season:
-            given.pop("season")
-        if features:
-            given["n_features"] = len(features)
-        elif model.options.get("n_features"):
-            raise ValueError(
-                Message("this model takes covariates; name their columns with ", Option("features"))
-            )
-        for option in given.keys() - model.options.keys():
-            raise ValueError(
-                Message(f"{type(model).__name__} takes no ", Option(option.removeprefix("n_")))
-            )
-        options = model.replace(**given).options  # the model checks each value
-        unset = {
-            name: model._defaults.get(name) for name in ("horizon", "pool", "max_delay", "season")
-        }
-        chosen: dict[str, Any] = {
-            name: options[name] if name in given or options.get(name, value) != value else None
-            for name, value in unset.items()
-        }
-        if keys.cutoff is None and not isinstance(chosen["horizon"], int):
-            raise ValueError(
-                Message(
-                    "set ",
-                    Option("horizon"),
-                    " to one number: how many rows ahead the forecasts were made "
-                    "(24 for hourly day-ahead ones); or name the issue times with ",
-                    Option("cutoff_col"),
-                )
-            )
-        if isinstance(chosen["horizon"], Sequence):
-            chosen["horizon"] = tuple(sorted(chosen["horizon"]))
-        if no_season or chosen["season"] is not None:
-            chosen["season"] = () if no_season else tuple(np.ravel(chosen["season"]).tolist())
-        blank = {name: value for name, value in unset.items() if name in options}
-        levels = tuple(np.ravel(options["level"]).tolist())
-        template = model.replace(**{**given, **blank, "level": levels})
-        request = Request(**chosen, has_cutoff=keys.cutoff is not None, time_kind="unknown")
-        return cls(template, request, keys, forecasts, features)
+    def none(cls, series: int) -> SettledModels:
+        return cls([b""] * series, np.full(series, NO_TIME), np.full(series, NO_TIME))
 
-    def run(
-        self,
-        native: TableT,
-        state: State | None = None,
-        n_threads: int | None = None,
-        progress: Callable[[int], object] | None = None,
-    ) -> TableT:
-        names = {
-            bound_name(forecast, side, level): (f, s, k)
-            for f, forecast in enumerate(self.forecasts)
-            for k, level in enumerate(self.template.options["level"])
-            for s, side in enumerate(("lo", "hi"))
-        }
-        table = Batches(
-            native,
-            id_col=self.keys.ids,
-            time_col=self.keys.time,
-            target_col=self.keys.target,
-            cutoff_col=self.keys.cutoff,
+
+def no_rows() -> Rows:
+    times = np.zeros(0, np.int64)
+    return Rows(np.zeros(0, np.int32), times, times, missing(0), [], [], [], [])
+
+
+@dataclass
+class Job:
+    fixed: dict[str, Any] = field(default_factory=dict)  # the options that cannot change
+    changeable: dict[str, Any] = field(default_factory=dict)  # the others, as of the latest run
+    columns: dict[str, Any] = field(default_factory=dict)  # the names of the latest run's keys
+    zone: str | None = None
+    offsets: list[list[int]] = field(default_factory=list)  # some instants, each with its offset
+    names: list[str] = field(default_factory=list)  # of the series
+    ids: list[Any] = field(default_factory=list)  # as the user has them, if JSON can hold that
+    first_cutoff: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    models: dict[str, SettledModels] = field(default_factory=dict)  # by forecast column
+    rows: Rows = field(default_factory=no_rows)  # by series, cutoff and time
+
+    @property
+    def options(self) -> Options:
+        model = rescp.METHODS[self.fixed["method"]]
+        own = {name: value for name, value in self.fixed.items() if name in model._defaults}
+        season, pool = own.pop("season", ()), own.pop("pool")
+        return Options(
+            model(**own, level=self.changeable["level"]),
+            self.fixed["has_cutoffs"],
+            self.changeable["horizon"],
+            pool,
+            self.changeable["max_delay"],
+            None if season is None else tuple(season),
         )
-        planner = Planner(self.template, replace(self.request, time_kind=table.time_kind))
-        run = Run(table, planner, self.forecasts, self.features, state, progress)
-        if len(table):
-            run.play(n_threads)
-        return cast(TableT, table.with_columns({n: run.bounds[k] for n, k in names.items()}))
+
+    def keep_to(self, options: Options, table: dict[str, Any], path: str) -> bool:
+        """Refuse a run whose options the models cannot follow. Return whether any have changed."""
+        model = options.model
+        now = {"method": model._method, **model.options, "pool": options.pool, **table}
+        now |= {"season": options.season} if "season" in now else {}
+        now |= {"horizon": options.horizon, "max_delay": options.max_delay}
+        now = json.loads(json.dumps({**now, "has_cutoffs": options.has_cutoffs}))
+        changeable = {name: now.pop(name) for name in ("level", "horizon", "max_delay")}
+        for option, value in self.fixed.items():
+            if now.get(option) != value:
+                raise ValueError(
+                    f"{path!r} was begun with {option} {value!r}, but this run has "
+                    f"{now.get(option)!r}; keep to that, or begin a new state file"
+                )
+        if not self.fixed:
+            self.rows.covariates = [missing(0)] * model.options.get("n_features", 0)
+        before, self.fixed, self.changeable = self.changeable, now, changeable
+        if (old := before.get("level", [])) != changeable["level"]:
+            self._move_bounds(old, changeable["level"])
+        return before != changeable
+
+    def keep_to_zone(self, zone: tzinfo | None, time: int, path: str) -> None:
+        """Zones are compared by their clocks, as one has many names."""
+        if zone is None:
+            return
+        if self.offsets:
+            instants, offsets = np.array(self.offsets, np.int64).T
+            if (zones.to_local(zone, instants) - instants != offsets).any():
+                raise ValueError(
+                    f"{path!r} was begun in the time zone {self.zone or 'of another clock'}, but "
+                    f"this run has {zones.zone_name(zone)}; convert the times or set the time zone "
+                    "to that, or begin a new state file"
+                )
+        if self.zone is None:
+            # Past weeks, whose offsets no later law can change.
+            instants = time - 7 * zones.DAY * np.arange(_WEEKS_TO_TELL_ZONES_APART)
+            offsets = zones.to_local(zone, instants) - instants
+            self.zone = zones.zone_name(zone)
+            self.offsets = np.column_stack([instants, offsets]).tolist()
+
+    def find_zone(self) -> tzinfo | None:
+        """Return the zone, or the newest offset of one that has no name."""
+        if not self.offsets:
+            return None
+        with suppress(ValueError):
+            return zones.find_zone(self.zone or "")
+        return timezone(timedelta(seconds=max(self.offsets)[1] // zones.SECOND))
+
+    def add_series(self, names: list[str], ids: list[Any]) -> None:
+        self.names += names
+        self.ids += [_for_json(label) for label in ids]
+        nothing = SettledModels.none(len(names))
+        self.first_cutoff = np.append(self.first_cutoff, nothing.cutoff)
+        for models in self.models.values():
+            models.saved += nothing.saved
+            models.cutoff = np.append(models.cutoff, nothing.cutoff)
+            models.awaited_from = np.append(models.awaited_from, nothing.awaited_from)
+
+    def add_forecast(self, name: str) -> None:
+        self.models[name] = SettledModels.none(len(self.names))
+        self.rows.forecasts.append(absent := missing(len(self.rows)))
+        self.rows.bounds += [absent] * 2 * len(self.changeable["level"])
+        self.rows.provisional.append(np.zeros(len(self.rows), bool))
+
+    def _move_bounds(self, old: list[float], new: list[float]) -> None:
+        held, absent = self.rows.bounds, missing(len(self.rows))
+        self.rows.bounds = [
+            held[2 * (forecast * len(old) + old.index(level)) + side] if level in old else absent
+            for forecast in range(len(self.models))
+            for level in new
+            for side in range(2)
+        ]
+
+
+def _for_json(label: Any) -> Any:
+    if isinstance(label, tuple):
+        return list(map(_for_json, label))
+    return label if label is None or type(label) in (int, str) else str(label)

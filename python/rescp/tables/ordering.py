@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
-from rescp.tables import schedule
+import rescp
+from rescp import _core
+from rescp.tables import issuing
 from rescp.tables.frames import NO_TIME, Ints
+from rescp.tables.options import Options, thread_count
+from rescp.tables.rows import Order
 from rescp.tables.table import Table
+from rescp.tables.times import INTEGERS
 
 
 def in_time_order(table: Table) -> tuple[Ints, Ints]:
     """Return the row numbers by series, time and cutoff, and every row's lead (0 for none)."""
     if not len(table):
         raise ValueError("the table has no rows")
-    time, cutoff = table.time, table.cutoff
-    keys: list[Any] = [time, table.codes] if cutoff is None else [cutoff, time, table.codes]
-    order, lead = np.lexsort(keys), np.zeros(len(table), np.int64)
-    repeats = np.logical_and.reduce([np.diff(key[order]) == 0 for key in keys])
-    if repeats.any():
-        raise ValueError(f"two rows have {table.describe(order[1:][repeats].min())}; drop one")
-    if cutoff is not None:
-        for rows in np.split(order, np.flatnonzero(np.diff(table.codes[order])) + 1):
-            rows = rows[(cutoff[rows] != NO_TIME) & (cutoff[rows] < time[rows])]
-            if len(rows):
-                rows = rows[np.argsort(cutoff[rows], kind="stable")]
-                lead[rows] = schedule.leads(cutoff[rows], time[rows])
-    return order, lead
+    time, series, threads = table.time, (table.codes, len(table.ids)), thread_count(None)
+    cutoff = time if table.cutoff is None else np.where(table.cutoff < time, table.cutoff, NO_TIME)
+    order = Order(*_core.order_rows(*series, cutoff, time, threads))
+    issuing.refuse_repeats(order, table)
+    if table.cutoff is None:
+        return order.rows, np.zeros(len(table), np.int64)
+    request = Options.check(rescp.AutoResCP(), True, 0).request(table.time_kind != INTEGERS, None, time)
+    lead = _core.find_leads(request, order.rows, order.starts, cutoff, time)
+    return _core.order_rows(*series, time, cutoff, threads)[0], lead

@@ -1,54 +1,67 @@
-"""One series' rows, as arrays."""
+"""Rows as arrays, which is how every stage passes them on."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from rescp.tables.frames import NO_TIME, Floats, Ints
+from rescp import _core
+from rescp.tables.frames import Codes, Floats, Ints, Mask
+from rescp.tables.table import Table
+
+
+class Order(NamedTuple):
+    """Row numbers by series, cutoff and time, and where each series' begin among them."""
+
+    rows: Ints
+    starts: Ints
+    repeat: int  # the first row that repeats the key of a forecast, or -1
 
 
 @dataclass
 class Rows:
-    """Ordered by `issue` and then `time`."""
-
-    issue: Ints  # the cutoff (NO_TIME if the row only brings an actual), or without one the time
+    series: Codes
+    cutoff: Ints  # NO_TIME if the row only brings an actual; the time, in a table without cutoffs
     time: Ints
-    local: Ints  # the time on the wall clock
     y: Floats
-    forecast: Floats  # rows x forecasts
-    x: Floats  # rows x features
-    bounds: Floats  # rows x forecasts x 2 x levels
+    forecasts: list[Floats]
+    covariates: list[Floats]
+    # Only a job's rows have these.
+    bounds: list[Floats]  # for each forecast and then level, the lower and the upper
+    provisional: list[Mask]  # for each forecast: a later run may replace the bounds
 
     def __len__(self) -> int:
         return len(self.time)
 
     def __getitem__(self, which: Any) -> Rows:
-        return Rows(*(column[which] for column in vars(self).values()))
+        return combine([self], lambda columns: columns[0][which])
 
-    @staticmethod
-    def join(parts: list[Rows]) -> Rows:
-        return Rows(*map(np.concatenate, zip(*(vars(p).values() for p in parts), strict=True)))
-
-    def count_through(self, issue: int) -> int:
-        """Return how many rows were issued at or before `issue`."""
-        return int(np.searchsorted(self.issue, issue, "right"))
-
-    def actuals_at(self, times: Ints) -> Floats:
-        """Return the actual for each of the sorted `times`, NaN where no row has one."""
-        return spread(self.y, find(times, self.time), len(times))
+    def order(self, series_count: int, threads: int) -> Order:
+        return Order(*_core.order_rows(self.series, series_count, self.cutoff, self.time, threads))
 
 
-def find(times: Ints, wanted: Ints) -> Ints:
-    """Return the index of each wanted time in the sorted `times`, or -1."""
-    place = np.searchsorted(times, wanted)
-    return np.where(np.append(times, NO_TIME)[place] == wanted, place, -1)
+def combine(parts: Sequence[Rows], make: Callable[[Sequence[Any]], Any]) -> Rows:
+    """Return rows of which each column is made from that column of all the parts."""
+
+    def each(*same: Any) -> Any:
+        return list(map(make, zip(*same, strict=True))) if isinstance(same[0], list) else make(same)
+
+    return Rows(*(each(*(getattr(part, field.name) for part in parts)) for field in fields(Rows)))
 
 
-def spread(y: Floats, place: Ints, size: int) -> Floats:
-    """Move known values to their places along the last axis, and drop those whose place is -1."""
-    result = np.full((*y.shape[:-1], size + 1), np.nan)
-    np.put_along_axis(result, np.where(np.isnan(y), -1, place), y, axis=-1)
-    return result[..., :-1]
+def missing(count: int) -> Floats:
+    return np.full(count, np.nan)
+
+
+class DisagreementError(Exception):
+    """Two rows, by their numbers, give one time different actuals."""
+
+    def refuse(self, table: Table) -> NoReturn:
+        one, other = self.args
+        raise ValueError(
+            f"{table.keys.target!r} is both {table.y[one]} and {table.y[other]} for the time of "
+            f"{table.describe(other)}; keep one actual for each time"
+        ) from None
