@@ -57,8 +57,8 @@ PROPHET = ["trend", "yhat_lower", "yhat_upper", "weekly", "easter", "easter_lowe
 )
 def test_what_is_no_forecast(others, forecasts):
     rows = pd.DataFrame({name: [1] for name in ["ds", "cutoff", "y", *others, *forecasts]})
-    assert Table(rows).forecast_names([], []) == forecasts
-    assert Table(rows).forecast_names(others, []) == (others or forecasts)
+    assert Table(rows).forecast_names([], [], True, []) == forecasts
+    assert Table(rows).forecast_names(others, [], True, []) == (others or forecasts)
 
 
 def test_names_of_bounds_have_no_rounding_error():

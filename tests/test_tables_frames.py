@@ -169,7 +169,7 @@ def test_an_empty_table_reads_like_a_full_one(frame):
     given = frame(unique_id=["a"], ds=DAYS[:1], cutoff=DAYS[:1], f=[1.0], kind=["x"])[:0]
     table = Table(given, timezone="Europe/Berlin")
     assert (len(table), table.ids, table.time_kind) == (0, [], "unknown")
-    assert table.forecast_names([], ["kind"]) == ["f"]
+    assert table.forecast_names([], ["kind"], False, []) == ["f"]
     assert len(table.covariates(["kind", "f"])) == 9
     assert len(table.with_columns({"new": np.zeros(0)})) == 0
 

@@ -94,8 +94,13 @@ def _is_time(frame: Frame, name: str) -> bool:
     return column.kind in ("times", "dates")
 
 
-def find_forecasts(frame: Frame, keys: Keys, named: list[str], features: list[str]) -> list[str]:
-    """Return the named forecasts, or else the one other numeric column, or with a cutoff all."""
+def find_forecasts(
+    frame: Frame, keys: Keys, named: list[str], features: list[str], several: bool, known: list[str]
+) -> list[str]:
+    """Return the named forecasts, or else the other numeric column, or if `several` all of them.
+
+    The `known` ones are a job's. Today they may be empty, with no type, or not there at all.
+    """
     if keys.target in named + features:
         raise ValueError(
             f"{keys.target!r} holds the actuals, so it cannot be a forecast or feature"
@@ -111,7 +116,11 @@ def find_forecasts(frame: Frame, keys: Keys, named: list[str], features: list[st
     found = [name for name in numeric if not is_by_product(str(name), texts)]
     # A median is the forecast where there is no other, as with a model of quantiles alone.
     found = found or [name for name in numeric if str(name).endswith("-median")]
-    if len(found) == 1 or (found and keys.cutoff is not None):
+    present = [name for name in known if name in frame.columns]
+    if present and not several:
+        return present
+    found = list(dict.fromkeys(present + found))
+    if len(found) == 1 or (found and several) or (known and not found):
         return found
     if found:
         raise ValueError(
@@ -145,6 +154,14 @@ def bound_name(forecast: str, side: str, level: float) -> str:
 
 def is_bound(name: object) -> bool:
     return _BOUND.fullmatch(str(name)) is not None
+
+
+def bounds_of(forecast: str, columns: Sequence[str]) -> dict[str, float]:
+    """Return the columns that hold a bound of this forecast, with their levels."""
+    matches = (_BOUND.fullmatch(str(name)) for name in columns)
+    return {
+        m[0]: float(_rounded(float(m[3])) / 100) for m in matches if m and m[1] == str(forecast)
+    }
 
 
 def find_bounds(columns: Sequence[str]) -> dict[str, dict[float, tuple[str, str]]]:

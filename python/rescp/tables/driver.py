@@ -16,11 +16,11 @@ from rescp._messages import Message, Option
 from rescp.model import Model
 from rescp.tables import issuing, job_file, warning
 from rescp.tables.frames import TableT, as_names
+from rescp.tables.inputs import Call, Inputs
 from rescp.tables.job import Job
+from rescp.tables.job_run import JobRun
 from rescp.tables.options import thread_count, unused_model
 from rescp.tables.partitions import map_series
-from rescp.tables.inputs import Call, Inputs
-from rescp.tables.job_run import JobRun
 from rescp.tables.run import run_once
 
 

@@ -153,7 +153,9 @@ class Inputs:
                 if given is None:
                     return Given(rows, order, slice(None))
             try:
-                merged = merge(rows[:0] if given is None else given.rows, rows, self.series_count, threads)
+                merged = merge(
+                    rows[:0] if given is None else given.rows, rows, self.series_count, threads
+                )
             except DisagreementError as error:
                 error.refuse(table)
             given = Given(merged.rows, merged.order, merged.place)
@@ -168,7 +170,9 @@ class Inputs:
         if self.call.issued_at is not None:
             return issuing.cutoffs_on_the_day_before(table, self.call.issued_at)
         if table is self.table and earlier is not None:
-            return issuing.cutoffs_at_last_actual(table.time, series, earlier.rows, self.series_count)
+            return issuing.cutoffs_at_last_actual(
+                table.time, series, earlier.rows, self.series_count
+            )
         return np.full(len(table), NO_TIME)
 
     def result(self, bounds: dict[str, list[Floats]]) -> Any:

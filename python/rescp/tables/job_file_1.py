@@ -1,4 +1,4 @@
-"""Reads the state files of release 0.1: a NumPy archive, with each model as of its newest cutoff."""
+"""Reads release 0.1's state files: a NumPy archive, with each model as of its newest cutoff."""
 
 from __future__ import annotations
 

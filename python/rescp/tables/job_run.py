@@ -97,7 +97,9 @@ class JobRun:
                 settles=self.changed,
                 first_actual=merged.first_actual,
             )
-            settling.keep_issued(merged, self._extent, index, played, inputs.options.levels, settler)
+            settling.keep_issued(
+                merged, self._extent, index, played, inputs.options.levels, settler
+            )
             if name in inputs.forecasts:
                 own = rows.bounds[index * len(played.bounds) :][: len(played.bounds)]
                 bounds[name] = [column[self._place] for column in own]
@@ -115,7 +117,9 @@ class JobRun:
             is_newest = rows.cutoff == self._extent.last_cutoff[rows.series]
             warnings.add(warning.STALLED, stalled & is_newest[self._place])
 
-    def _fill_settled(self, stage: replaying.Stage, index: int, is_settled: Any, bounds: list[Floats]) -> None:
+    def _fill_settled(
+        self, stage: replaying.Stage, index: int, is_settled: Any, bounds: list[Floats]
+    ) -> None:
         """Deal with the table's forecasts that are too old for the settled model."""
         given = self._given
         forecast = given.rows.forecasts[index][given.place]

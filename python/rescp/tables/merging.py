@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rescp import _core
 from rescp.tables.frames import Floats, Ints, Mask
@@ -38,13 +40,13 @@ def merge(
     added = order[is_first] >= len(old)
     del keys, order, is_first
 
-    def spread(values: Floats | Mask) -> Floats | Mask:
+    def spread(values: NDArray[Any]) -> NDArray[Any]:
         column = np.full(len(time), np.nan if values.dtype.kind == "f" else False)
         column[old_place] = values
         return column
 
     lists = old.forecasts, old.covariates, old.bounds, old.provisional
-    rows = Rows(series, cutoff, time, missing(0), *([spread(c) for c in one] for one in lists))  # type: ignore[misc]
+    rows = Rows(series, cutoff, time, missing(0), *([spread(c) for c in one] for one in lists))
     covariates_changed = np.zeros(len(new), bool)
     for column, values in zip(rows.covariates, new.covariates, strict=True):
         covariates_changed |= (changed := _differ(values, column[place]))

@@ -14,7 +14,7 @@ from rescp import _core
 from rescp._messages import Message, Option
 from rescp.tables import job_file, labels, replaying, zones
 from rescp.tables.columns import bound_name
-from rescp.tables.frames import NO_TIME, Ints, listed
+from rescp.tables.frames import NO_TIME, Codes, Ints, listed
 from rescp.tables.job import Job, SettledModels
 from rescp.tables.libraries import new_frame
 from rescp.tables.options import thread_count
@@ -65,7 +65,9 @@ class _Report:
     def __init__(self, job: Job, series: object, backend: str) -> None:
         self.job, self.backend, self.options = job, backend, job.options
         self.kind, self.zone = job.fixed["time_kind"], job.find_zone()
-        self.rows = rows = job.rows if series is None else job.rows[job.rows.series == self._number(series)]
+        self.rows = rows = (
+            job.rows if series is None else job.rows[job.rows.series == self._number(series)]
+        )
         threads = thread_count(None)
         self.order = order = rows.order(len(job.names), threads)
         request = self.options.request(self.kind != INTEGERS, self.zone, rows.time)
@@ -75,20 +77,28 @@ class _Report:
             stage.replay(rows, order, forecast, models=outcomes, details=True)
             for forecast, outcomes in zip(rows.forecasts, self.outcomes, strict=True)
         ]
-        self.warmups = sorted((level, self.options.model.replace(level=level).warmup) for level in self.options.levels)
+        self.warmups = sorted(
+            (level, self.options.model.replace(level=level).warmup) for level in self.options.levels
+        )
 
     def _number(self, series: object) -> int:
         parts = series if isinstance(series, tuple | list) else None
-        name = labels.joined(list(map(labels.label_text, parts))) if parts else labels.label_text(series)
+        name = (
+            labels.joined(list(map(labels.label_text, parts)))
+            if parts
+            else labels.label_text(series)
+        )
         if name not in self.job.names:
             known = listed(self.job.names[:10])
-            raise ValueError(Message(f"no series {series!r}; ", Option("series"), f" may be {known}"))
+            raise ValueError(
+                Message(f"no series {series!r}; ", Option("series"), f" may be {known}")
+            )
         return self.job.names.index(name)
 
     def _times(self, values: Ints) -> Any:
         return as_times(values, self.kind, self.zone, self.backend)
 
-    def _ids(self, series: Ints) -> dict[str, list[Any]]:
+    def _ids(self, series: Ints | Codes) -> dict[str, list[Any]]:
         names, ids = self.job.columns["ids"], [self.job.ids[i] for i in series.tolist()]
         columns = zip(*ids, strict=True) if len(names) > 1 else [ids]
         # One column has one type, though a series may have begun as 7 and another as "8".
@@ -100,15 +110,22 @@ class _Report:
         series = np.flatnonzero(np.diff(starts))
         shapes = [self.outcomes[0].of[i] for i in series.tolist()]
         has_forecast = ~np.isnan(rows.forecasts)
-        newest = by_series(np.maximum, np.where(has_forecast.any(axis=0), np.arange(len(rows)), -1), starts)[series]
-        actual = by_series(np.maximum, np.where(np.isnan(rows.y), NO_TIME, rows.time), starts)[series]
+        newest = by_series(
+            np.maximum, np.where(has_forecast.any(axis=0), np.arange(len(rows)), -1), starts
+        )[series]
+        actual = by_series(np.maximum, np.where(np.isnan(rows.y), NO_TIME, rows.time), starts)[
+            series
+        ]
         trusted = np.array([one.newest_actual for one in shapes], np.int64)
         settled = np.min([models.cutoff for models in self.job.models.values()], axis=0)
         forecast = has_forecast[:, newest].argmax(axis=0).tolist()
         columns = self._ids(series) | {
             "newest_actual": self._times(np.where(trusted == NO_TIME, actual, trusted)),
             "newest_cutoff": self._times(np.where(newest < 0, NO_TIME, rows.cutoff[newest])),
-            "steps_since_actual": [self._details(self.played[f], row)["steps_since_actual"] for f, row in zip(forecast, newest, strict=True)],
+            "steps_since_actual": [
+                self._details(self.played[f], row)["steps_since_actual"]
+                for f, row in zip(forecast, newest, strict=True)
+            ],
             "settled": self._times(settled[series]),
             "step": [self._step(one.step) for one in shapes],
             "season": [" ".join(map(str, one.seasons)) for one in shapes],
@@ -118,11 +135,18 @@ class _Report:
         for name, outcomes in zip(self.job.models, self.outcomes, strict=True):
             nothing = [(0, 0, np.nan, np.nan)] * len(self.options.levels)
             stats = np.array([outcomes.of[i].stats or nothing for i in series.tolist()])
-            columns[f"{name}-issued"], columns[f"{name}-scored"] = stats[:, :, :2].max(axis=1).astype(np.int64).T
+            columns[f"{name}-issued"], columns[f"{name}-scored"] = (
+                stats[:, :, :2].max(axis=1).astype(np.int64).T
+            )
             for k, level in enumerate(self.options.levels):
                 columns[bound_name(name, "coverage", level)] = stats[:, k, 2].copy()
                 columns[bound_name(name, "recent", level)] = stats[:, k, 3].copy()
-        return columns | {"reason": [self._reason(self.played[f], row) if row >= 0 else "no forecast yet" for f, row in zip(forecast, newest, strict=True)]}
+        return columns | {
+            "reason": [
+                self._reason(self.played[f], row) if row >= 0 else "no forecast yet"
+                for f, row in zip(forecast, newest, strict=True)
+            ]
+        }
 
     def of_rows(self, at: object) -> dict[str, Any]:
         rows, levels = self.rows, self.options.levels
@@ -130,10 +154,18 @@ class _Report:
         which, forecast = np.nonzero((was_played & (rows.time == self._instant(at))).T)
         if not len(which):
             times = rows.time[was_played.any(axis=0)]
-            held = " to ".join(self._text(int(end(times))) for end in (np.min, np.max) if len(times))
-            raise ValueError(Message(f"the job holds no forecast for {at}; ", Option("at"), f" may be from {held}"))
+            held = " to ".join(
+                self._text(int(end(times))) for end in (np.min, np.max) if len(times)
+            )
+            raise ValueError(
+                Message(
+                    f"the job holds no forecast for {at}; ", Option("at"), f" may be from {held}"
+                )
+            )
         pairs = list(zip(forecast.tolist(), which.tolist(), strict=True))
-        columns = self._ids(rows.series[which]) | {self.job.columns["time"]: self._times(rows.time[which])}
+        columns = self._ids(rows.series[which]) | {
+            self.job.columns["time"]: self._times(rows.time[which])
+        }
         if self.options.has_cutoffs:
             columns["cutoff"] = self._times(rows.cutoff[which])
         columns["forecast"] = [list(self.job.models)[f] for f in forecast]

@@ -90,9 +90,7 @@ class Options:
             return self
         return replace(self, model=self.model.replace(level=[*self.levels, *more]))
 
-    def request(
-        self, has_dates: bool, zone: tzinfo | None, times: Ints
-    ) -> _core.TableRequest:
+    def request(self, has_dates: bool, zone: tzinfo | None, times: Ints) -> _core.TableRequest:
         """Return the same for the core, with the zone's offsets for all these times."""
         starts = offsets = np.zeros(0, np.int64)
         if zone is not None and len(times):

@@ -24,6 +24,8 @@ def in_time_order(table: Table) -> tuple[Ints, Ints]:
     issuing.refuse_repeats(order, table)
     if table.cutoff is None:
         return order.rows, np.zeros(len(table), np.int64)
-    request = Options.check(rescp.AutoResCP(), True, 0).request(table.time_kind != INTEGERS, None, time)
+    request = Options.check(rescp.AutoResCP(), True, 0).request(
+        table.time_kind != INTEGERS, None, time
+    )
     lead = _core.find_leads(request, order.rows, order.starts, cutoff, time)
     return _core.order_rows(*series, time, cutoff, threads)[0], lead

@@ -96,7 +96,9 @@ def keep_issued(
     is_revised_series = (by_series(np.maximum, revised, merged.starts) > 0)[series]
     if is_revised_series.any():
         # The input's newest forecasts are still ahead, and gain from what came with them.
-        is_void |= is_revised_series & (rows.cutoff == extent.last_cutoff[series]) & np.isnan(rows.y)
+        is_void |= (
+            is_revised_series & (rows.cutoff == extent.last_cutoff[series]) & np.isnan(rows.y)
+        )
         # A cutoff beyond all that the input speaks of, and beyond the actuals, was misdated.
         beyond = rows.cutoff > np.maximum(extent.last_time, settler.newest_actual)[series]
         provisional = provisional | (is_revised_series & beyond)

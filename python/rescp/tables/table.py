@@ -105,9 +105,9 @@ class Table:
         return arrays
 
     def forecast_names(
-        self, named: str | Sequence[str] | None, features: str | Sequence[str] | None
+        self, named: list[str], features: list[str], several: bool, known: list[str]
     ) -> list[str]:
-        return find_forecasts(self.frame, self.keys, as_names(named), as_names(features))
+        return find_forecasts(self.frame, self.keys, named, features, several, known)
 
     def describe(self, row: int | np.integer[Any]) -> str:
         """Return a row's keys as the user wrote them, for a message."""

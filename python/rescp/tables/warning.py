@@ -69,4 +69,6 @@ class Warnings:
 
 
 def replaced(columns: list[str]) -> Message:
-    return Message(f"the table's own bounds {listed(columns)} are replaced; rename them to keep them")
+    return Message(
+        f"the table's own bounds {listed(columns)} are replaced; rename them to keep them"
+    )

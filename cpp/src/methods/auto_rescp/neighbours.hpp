@@ -26,8 +26,8 @@ inline Key make_key(std::span<const double, key_size> coordinates) {
   return std::bit_cast<Key>(bytes);
 }
 
-inline std::span<std::uint8_t> bytes_of(Key* keys, std::size_t count = 1) {
-  return {reinterpret_cast<std::uint8_t*>(keys), count * key_size};
+inline std::span<std::uint8_t> bytes_of(Key& key) {
+  return {reinterpret_cast<std::uint8_t*>(&key), key_size};
 }
 
 // A key for each position of a window, weighted by 1 / (1 + (sharpness distance)^2)^4. Unlike a
@@ -56,12 +56,19 @@ class Neighbours {
   // The first n positions are in use.
   void describe(Archive& archive, std::size_t n) {
     archive.scratch(keys_);
-    std::vector<Key> keys(keys_.size() > 0 ? n : 0, origin_key);
-    for (std::size_t i = 0; archive.saving() && i < keys.size(); ++i) {
-      keys[i] = {{keys_[front(i)], keys_[front(i) + tile]}};
+    const std::size_t wanted = keys_.size() > 0 ? n : 0;
+    std::vector<std::uint8_t> bytes;
+    for (std::size_t i = 0; archive.saving() && i < wanted; ++i) {
+      Key key{{keys_[front(i)], keys_[front(i) + tile]}};
+      bytes.insert(bytes.end(), bytes_of(key).begin(), bytes_of(key).end());
     }
-    archive.numbers("keys", bytes_of(keys.data(), keys.size()));
-    for (std::size_t i = 0; archive.loading() && i < keys.size(); ++i) set(i, keys[i]);
+    archive.any_numbers("keys", bytes);
+    // A learner that takes another lead may begin or cease to weigh.
+    for (std::size_t i = 0; archive.loading() && i < wanted; ++i) {
+      Key key = origin_key;
+      if (bytes.size() == n * key_size) std::copy_n(&bytes[i * key_size], key_size, bytes_of(key).begin());
+      set(i, key);
+    }
     archive("sharpness", sharpness_);
   }
 

@@ -45,7 +45,7 @@ struct Prediction {
     archive("tie_chance", tie_chance);
     archive("magnitude", magnitude);
     archive("phase_factor", phase_factor);
-    archive.numbers("key", bytes_of(&key));
+    archive.numbers("key", bytes_of(key));
     archive("offset", offset);
     archive("base", base);
     archive("readout_bias", readout_bias);
