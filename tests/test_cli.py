@@ -1,4 +1,3 @@
-import io
 import os
 import subprocess
 import sys
@@ -6,10 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from frames import HI, LO, assert_same, bounds, stream, with_cutoffs
+from test_cli_support import ACI, parsed
+from test_cli_support import run as run
 
 import rescp
+import rescp.tables
 from rescp.cli import main
 
 TABLE = stream(40, ["007", "NA"], start="2024-03-12 12:00")
@@ -17,35 +20,7 @@ TABLE[["y", "forecast"]] += 1000
 TABLE = TABLE.round({"y": 2, "forecast": 2})
 TABLE.loc[20, "y"] = np.nan
 CLEAN = TABLE.to_csv(index=False, lineterminator="\n")
-ACI = ["--horizon", "1", "--method", "aci"]
 ENVIRONMENT = {**os.environ, "PYTHONPATH": str(Path(rescp.__file__).parent.parent)}
-
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def run(capfd):
-    """Runs a command on a file with this content; returns its output, or else its one error."""
-
-    def run(content, *options, command="intervals", status=0):
-        Path("in [1].csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        code = main([command, "in [1].csv", *options])
-        out, error = capfd.readouterr()
-        assert code == status, error
-        assert (error.count("\n") - error.count("no bound is finite")) == status
-        assert not (out and status)
-        return error if status else out
-
-    return run
-
-
-def parsed(text):
-    exact = dict.fromkeys([LO, HI], lambda cell: float(cell or "nan"))
-    options = {"dtype": {"unique_id": str}, "keep_default_na": False, "na_values": ""}
-    return pd.read_csv(io.StringIO(text), converters=exact, **options)
 
 
 def dated(spelling, table=TABLE):
@@ -76,6 +51,13 @@ SAVED = {
     "index": [TABLE.to_csv()],
     "N/A": [TABLE.to_csv(index=False, na_rep="N/A")],
     "dash": [TABLE.to_csv(index=False, na_rep="-")],
+    "own word": [TABLE.to_csv(index=False, na_rep="MISSING"), "--missing", "missing"],
+    "own number": [TABLE.to_csv(index=False, na_rep="-999.00"), "--missing", "-999"],
+    "own separator": [CLEAN.replace(",", "^"), "--separator", "^"],
+    "tab as a word": [CLEAN.replace(",", "\t"), "--separator", "tab"],
+    "separators after the rows only": [CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1)],
+    "notes": [CLEAN + "\nNo warranty is given.\n2024 (c) the operator\n"],
+    "totals": [CLEAN + "Total,,5,5\n\n", "--skip-footer", "1"],
     "decimal comma": [GERMAN, "--decimal", ","],
     "thousands": [TABLE.to_csv(index=False, float_format="{:,}".format), "--decimal", "."],
     "UTF-16": [CLEAN.encode("utf-16"), "--encoding", "utf-16"],
@@ -130,6 +112,13 @@ ONE_DAY = stream(20, start="2024-02-01")
         (CLEAN, ["-o", "job", "--state", "job"], "is the state file"),
         ("ds,y,f\n45363.25,1,1\n", [], "a spreadsheet's day number"),
         (CLEAN + "Total,,5,5\n", [], "'ds' is empty in row 81"),
+        (CLEAN + "NA", [], "'ds' is empty in row 81"),
+        (TABLE.to_csv(index=False, na_rep="ND"), [], "name it with --missing"),
+        (TABLE.rename(columns={"ds": "when"}).to_csv(), [], "set --time-col"),
+        ("ds,y,f\n1,1,(5)\n2,1,(6)\n", [], "'(5)' in data row 1, which is not a number"),
+        (CLEAN, ["--sheet", "Load"], "not a workbook"),
+        ("", ["-o", "out.xlsx"], "end --output in .csv"),
+        ("", ["-o", "out.parquet.gz"], "end --output in .csv"),
         ("", [], "is empty"),
         ("ds,y,f\n", [], "has no data rows"),
         (b"PAR1 and no more", [], "Parquet"),
@@ -189,7 +178,8 @@ def test_parquet_evaluate_and_plot(run):
     options = ["--method", "bc-aci", "--level", "0.8", "0.9", "--min", "95"]
     run(table.to_parquet(), *options, "-o", "out.parquet")
     expected = rescp.intervals(table, rescp.BCACI(level=[0.8, 0.9], bounds=(95, None)))
-    pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), expected)
+    microseconds = dict.fromkeys(["ds", "cutoff"], "datetime64[us, Asia/Kolkata]")
+    pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), expected.astype(microseconds))
     as_csv = run(table.to_parquet(), *options)
     scores = parsed(run(as_csv, "--by", "horizon", command="evaluate"))
     pd.testing.assert_frame_equal(scores, rescp.evaluate(expected, by="horizon"), check_dtype=False)
@@ -242,3 +232,60 @@ def test_a_wrong_flag_is_one_line_too(capfd):
     with pytest.raises(SystemExit, match="2"):
         main(["intervals", "in.csv", "--horizon", "soon"])
     assert capfd.readouterr().err.count("\n") == 1
+
+
+@pytest.fixture
+def calls(monkeypatch):
+    """Stands in for the library, and records what it is given."""
+    calls = []
+
+    def record(table, *model, **options):
+        calls.append({"table": table, **options})
+        return table
+
+    monkeypatch.setattr(rescp.tables, "intervals", record)
+    monkeypatch.setattr(rescp.tables, "evaluate", record)
+    return calls
+
+
+def test_only_the_options_that_are_given_reach_the_library(run, calls):
+    run(CLEAN)
+    assert calls[0].keys() == {"table", "progress"}
+    content = "area,site,ds,y,f,day,heat\nN,07,1,1,1,None,2.5\nN,7.0,1,1,1,feast,-\n"
+    ids, features = ["--id-col", "area", "--id-col", "site"], ["--feature=day", "--feature=heat"]
+    run(content, *ids, *features, "--tick", "0.5", "--issued-at", "18:00")
+    table = calls[1].pop("table").to_pydict()
+    assert (table["site"], table["day"]) == (["07", "7"], ["None", "feast"])
+    assert table["heat"] == [2.5, None]
+    assert calls[1] == {
+        "id_col": ["area", "site"],
+        "features": ["day", "heat"],
+        "tick": 0.5,
+        "issued_at": "18:00",
+        "progress": None,
+    }
+    run("ds,y,f-lo-90,f-hi-90,day\n1,1,0,2,a\n", "--by", "day", "hour", command="evaluate")
+    assert calls[2].keys() == {"table", "by"}
+    assert calls[2]["by"] == ["day", "hour"]
+
+
+def test_with_a_history_the_input_needs_no_actuals(run, calls):
+    table = stream(30, [7])
+    table[:20].assign(issued=table.ds - pd.Timedelta("1h")).to_parquet("past.parquet")
+    content = table[20:].drop(columns="y").to_csv(index=False)
+    assert "no column 'y'" in run(content, status=1)
+    run(content, "--history", "past.parquet", "--timezone", "CET", "--cutoff-col", "issued")
+    new, past = calls[0]["table"], calls[0]["history"]
+    assert (len(new), len(past)) == (10, 20)
+    assert new["unique_id"][0] == past["unique_id"][0]
+    assert new["ds"].type == past["ds"].type
+
+
+def test_status_prints_what_the_library_says(run, monkeypatch):
+    def status(state, **options):
+        return pa.Table.from_pylist([{"state": state, **options}])
+
+    monkeypatch.setattr(rescp, "status", status, raising=False)
+    out = run("", "--series", "7.0", "--at", "2024-03-01 12:00", command="status", name="job")
+    assert out.splitlines()[1] == '"job","7","2024-03-01 12:00","pyarrow"'
+    assert "is the state file" in run("", "-o", "job", command="status", name="job", status=1)

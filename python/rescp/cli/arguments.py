@@ -6,8 +6,14 @@ import argparse
 from typing import NoReturn
 
 import rescp
+from rescp.cli.reading_options import add_reading_options
 
-_FLAGS = {"forecast_cols": "--forecast-col", "features": "--feature", "n_threads": "--threads"}
+_FLAGS = {
+    "forecast_cols": "--forecast-col",
+    "features": "--feature",
+    "n_threads": "--threads",
+    "bounds": "--min/--max",
+}
 
 
 def flag_for(option: str) -> str:
@@ -28,13 +34,15 @@ def build_parser() -> argparse.ArgumentParser:
     def command(name: str, summary: str, output: str) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
         sub.add_argument(
-            "input", metavar="IN", help="a CSV or Parquet file; - reads CSV from standard input"
+            "input",
+            metavar="IN",
+            help="a CSV, Parquet or Excel file, or a folder of Parquet; - reads standard input",
         )
         sub.add_argument("-o", "--output", metavar="OUT", required=name == "plot", help=output)
-        _add_reading_options(sub)
+        add_reading_options(sub)
         return sub
 
-    table = "a CSV or .parquet file (default: CSV on standard output)"
+    table = "a .csv, .tsv, .csv.gz or .parquet file (default: CSV on standard output)"
     add = command(
         "intervals", "add intervals to a file of forecasts and actuals", table
     ).add_argument
@@ -58,6 +66,12 @@ def build_parser() -> argparse.ArgumentParser:
         default="AutoResCP",
         help=f"one of {', '.join(rescp.METHODS)} (default: %(default)s)",
     )
+    add("--history", metavar="FILE", help="earlier rows to learn from; IN then needs no actuals")
+    add(
+        "--issued-at",
+        metavar="HH:MM",
+        help="forecasts are issued at this local time on the day before; replaces --horizon",
+    )
     add("--state", metavar="FILE", help="continue from this file, and save the progress in it")
     add(
         "--max-delay", type=int, metavar="STEPS", help="with --state, how late an actual may arrive"
@@ -72,11 +86,11 @@ def build_parser() -> argparse.ArgumentParser:
     add(
         "--side",
         choices=("both", "upper", "lower"),
-        default="both",
         help="which side to bound (default: both)",
     )
     add("--min", type=float, help="no bound lies below this")
     add("--max", type=float, help="no bound lies above this")
+    add("--tick", type=float, metavar="STEP", help="actuals and bounds are multiples of this")
     add(
         "--feature",
         action="append",
@@ -90,15 +104,21 @@ def build_parser() -> argparse.ArgumentParser:
         help="how many series to work on at once (default: one for each core)",
     )
 
-    window = "how many consecutive intervals make up the rolling coverage (default: %(default)s)"
+    window = "how many consecutive intervals make up the rolling coverage (default: by the step)"
     add = command("evaluate", "score the intervals in a file", table).add_argument
-    add("--by", choices=("series", "horizon"), nargs="+", action="extend", help="score each apart")
+    add(
+        "--by",
+        metavar="NAME",
+        nargs="+",
+        action="extend",
+        help="score each apart: series, horizon, hour, weekday or any column",
+    )
     add(
         "--side",
         choices=("upper", "lower"),
         help="of one-sided intervals that end at a physical limit",
     )
-    add("--window", type=int, default=100, metavar="N", help=window)
+    add("--window", type=int, metavar="N", help=window)
 
     add = command("plot", "draw the intervals in a file", "a .png, .svg or .pdf file").add_argument
     add("--series", metavar="ID", help="which series to draw (default: the first)")
@@ -115,43 +135,16 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="N",
         help="how many times the bands show (default: %(default)s)",
     )
-    add("--window", type=int, default=100, metavar="N", help=window)
+    add("--window", type=int, metavar="N", help=window)
+
+    summary = "show where each series of a scheduled job stands"
+    add = commands.add_parser(
+        "status", help=summary, description=summary.capitalize() + "."
+    ).add_argument
+    add("state", metavar="STATE", help="the job's state file")
+    add("--series", metavar="ID", help="only this series")
+    add("--at", metavar="TIME", help="say why the interval for this time is what it is")
+    add("-o", "--output", metavar="OUT", help=table)
 
     commands.add_parser("demo", help="compare the methods on simulated grid load")
     return parser
-
-
-def _add_reading_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("reading the file").add_argument
-    add("--id-col", metavar="NAME", help="series names (default: unique_id, if present)")
-    add("--time-col", metavar="NAME", default="ds", help="the times forecast (default: ds)")
-    add("--target-col", metavar="NAME", default="y", help="actuals (default: y)")
-    add(
-        "--cutoff-col",
-        metavar="NAME",
-        help="the last time that each forecast knew (default: cutoff, if present)",
-    )
-    add(
-        "--forecast-col",
-        metavar="NAME",
-        action="append",
-        help="may be repeated (default: the other numeric column)",
-    )
-    add("--timezone", metavar="ZONE", help="where the times are local, such as Europe/Berlin")
-    add(
-        "--date-order",
-        choices=("dmy", "mdy"),
-        help="whether 01/02/2024 has the day or the month first",
-    )
-    add("--time-format", metavar="FORMAT", help="a strptime format, for unusual times")
-    add(
-        "--decimal",
-        choices=(".", ","),
-        metavar="MARK",
-        help="the decimal mark, . or , (the other one then separates thousands)",
-    )
-    add(
-        "--encoding",
-        default="utf-8-sig",
-        help="of a CSV file, such as cp1252 or utf-16 (default: UTF-8)",
-    )

@@ -14,7 +14,8 @@ from typing import Any
 import rescp
 from rescp import _core, tables
 from rescp._extras import require
-from rescp.cli import reading, writing
+from rescp.cli import cells, reading, writing
+from rescp.cli.roles import Roles, keywords
 from rescp.tables.frames import find_bounds, find_column, listed
 
 
@@ -23,53 +24,92 @@ def intervals(args: Namespace) -> None:
     method: Any = methods.get(args.method.casefold().replace("-", ""))
     if method is None:
         raise ValueError(f"no method {args.method!r}; --method may be {listed(rescp.METHODS)}")
-    model = method(side=args.side, bounds=(args.min, args.max))
-    _check_output(args.output, state=args.state)
-    if (
-        args.state
-        and args.input != "-"
-        and Path(args.state).resolve() == Path(args.input).resolve()
-    ):
-        raise ValueError("--state must not be the input file")
-    table, names = reading.read(args, args.feature or [])
-    with _progress_bar(len(table)) as progress:
-        result = tables.intervals(
-            table,
-            model,
-            level=args.level,
-            horizon=args.horizon,
-            season=() if args.season == [0] else args.season,
-            state=args.state,
-            max_delay=args.max_delay,
-            n_threads=args.threads,
-            progress=progress,
-            **names,
-        )
+    limits = None if args.min is None and args.max is None else (args.min, args.max)
+    model = method(**_given(side=args.side, bounds=limits))
+    _check_table_output(args.output, state=args.state, history=args.history)
+    for role, source in (("input", args.input), ("history", args.history)):
+        if args.state and source not in (None, "-") and _same_file(args.state, source):
+            raise ValueError(f"--state must not be the {role} file")
+    if args.input == args.history:
+        raise ValueError("--history must not be the input file")
+    table = reading.read(args.input, args, forecasts_only=args.history is not None)
+    history = None
+    if args.history is not None:
+        table, history = _with_like_ids(table, reading.read(args.history, args), args)
+    options = _given(
+        level=args.level,
+        horizon=args.horizon,
+        season=() if args.season == [0] else args.season,
+        forecast_cols=args.forecast_col,
+        features=args.feature,
+        history=history,
+        issued_at=args.issued_at,
+        tick=args.tick,
+        state=args.state,
+        max_delay=args.max_delay,
+        n_threads=args.threads,
+    )
+    with _progress_bar(len(table) + (0 if history is None else len(history))) as progress:
+        result = tables.intervals(table, model, progress=progress, **options, **keywords(args))
     writing.write(result, args.output)
 
 
 def evaluate(args: Namespace) -> None:
-    _check_output(args.output, input=args.input)
-    table, keys = _read_intervals(args)
-    scores = tables.evaluate(table, by=args.by, side=args.side, window=args.window, **keys)
-    if args.output is None and sys.stdout.isatty():
-        writing.show(scores)
-    else:
-        writing.write(scores, args.output)
+    _check_table_output(args.output, input=args.input)
+    options = _given(by=args.by, side=args.side, window=args.window)
+    _report(tables.evaluate(_read_intervals(args), **options, **keywords(args)), args.output)
+
+
+def status(args: Namespace) -> None:
+    _check_table_output(args.output, state=args.state)
+    series = args.series and cells.series_name(args.series)
+    _report(rescp.status(args.state, series=series, at=args.at, backend="pyarrow"), args.output)
 
 
 def plot(args: Namespace) -> None:
     require("matplotlib", extra="plot")
     import matplotlib
+    from matplotlib.backend_bases import FigureCanvasBase
 
     matplotlib.use("agg")
     _check_output(args.output, input=args.input)
-    table, keys = _read_intervals(args)
-    options = {name: getattr(args, name) for name in ("series", "horizon", "last", "window")}
+    kind = Path(args.output).suffix[1:].lower() or "png"
+    if kind not in FigureCanvasBase.get_supported_filetypes():
+        raise ValueError(
+            f"cannot write the format of {args.output!r}; end --output in .png, .svg or .pdf"
+        )
+    series = args.series and cells.series_name(args.series)
+    options = _given(series=series, horizon=args.horizon, last=args.last, window=args.window)
     picture = io.BytesIO()
-    figure = tables.plot(table, **options, **keys)
-    figure.savefig(picture, format=Path(args.output).suffix[1:] or "png", dpi=120)
+    figure = tables.plot(_read_intervals(args), **options, **keywords(args))
+    figure.savefig(picture, format=kind, dpi=120)
     _core.write_atomically(args.output, picture.getvalue())
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    """Leave the options that the user did not set to the library."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _report(table: Any, output: str | None) -> None:
+    if output is None and sys.stdout.isatty():
+        writing.show(table)
+    else:
+        writing.write(table, output)
+
+
+def _with_like_ids(table: Any, history: Any, args: Namespace) -> tuple[Any, Any]:
+    """The series 7 is a number in Parquet and text in CSV, but the same series."""
+    pair = [table, history]
+    for name in Roles.named_in(args).series:
+        if all(name in part.column_names for part in pair) and (
+            cells.is_text(table[name]) != cells.is_text(history[name])
+        ):
+            pair = [
+                part.set_column(part.column_names.index(name), name, part[name].cast("string"))
+                for part in pair
+            ]
+    return pair[0], pair[1]
 
 
 @contextmanager
@@ -83,15 +123,20 @@ def _progress_bar(rows: int) -> Iterator[Callable[[int], object] | None]:
         yield bar.update
 
 
-def _read_intervals(args: Namespace) -> tuple[Any, dict[str, Any]]:
+def _read_intervals(args: Namespace) -> Any:
     """Read a file that has intervals, leaving out those of forecasts that were not asked for."""
-    table, keys = reading.read(args, [])
-    del keys["features"]
+    table = reading.read(args.input, args)
     found = find_bounds(table.column_names)
-    wanted = [find_column(list(found), name, "forecast_col") for name in keys.pop("forecast_cols")]
+    wanted = [find_column(list(found), name, "forecast_col") for name in args.forecast_col or ()]
     for forecast in found.keys() - (wanted or found):
         table = table.drop_columns([name for pair in found[forecast].values() for name in pair])
-    return table, keys
+    return table
+
+
+def _check_table_output(output: str | None, **others: str | None) -> None:
+    _check_output(output, **others)
+    if output is not None:
+        writing.format_of(output)
 
 
 def _check_output(output: str | None, **others: str | None) -> None:
@@ -102,5 +147,9 @@ def _check_output(output: str | None, **others: str | None) -> None:
     if path.is_dir() or not path.parent.is_dir():
         raise ValueError(f"cannot write {output!r}; name a file in a folder that exists")
     for role, other in others.items():
-        if other is not None and os.path.realpath(other) == os.path.realpath(path):
+        if other is not None and _same_file(other, output):
             raise ValueError(f"{output!r} is the {role} file; choose another --output")
+
+
+def _same_file(one: str, other: str) -> bool:
+    return os.path.realpath(one) == os.path.realpath(other)

@@ -1,155 +1,119 @@
-"""Times, as files spell them."""
+"""Columns of text or numbers as times, with one order of day, month and year for all."""
 
 from __future__ import annotations
 
+import re
 from argparse import Namespace
+from datetime import date
 from typing import Any
 
-import duckdb
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rescp.cli import cells, delimited
-
-_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p", " %I %p")
-_NAMED = [
-    f"{weekday}{date}".replace("%b", month)
-    for weekday in ("", "%a ", "%A ")
-    for date in ("%d %b %Y", "%b %d %Y", "%d-%b-%Y")
-    for month in ("%b", "%B")
-]
-# No country writes the month first with dots.
-_DATES = {
-    "": ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%Y-%m", "%b %Y", "%B %Y", *_NAMED],
-    "dmy": ["%d/%m/%Y", "%d-%m-%Y"],
-    "mdy": ["%m/%d/%Y", "%m-%d-%Y"],
-}
-_OFFSET = r"\d:\d\d(\.\d+)? ?(Z|UTC|[+-]\d\d(:?\d\d)?)$"
+from rescp.cli import calendars, cells, numbered, spellings
+from rescp.cli.zones import Clock
 
 
-def parse(columns: dict[str, Any], args: Namespace) -> dict[str, Any]:
-    """Parse the columns that hold text. They share one order of day and month."""
-    readings = {
-        name: _readings(name, column, args)
-        for name, column in columns.items()
-        if cells.is_text(column)
-    }
-    orders = [order for order in ("dmy", "mdy") if all(order in r for r in readings.values())]
+def parse(columns: dict[str, Any], args: Namespace) -> dict[str, Clock]:
+    readings = {name: _readings(name, column, args) for name, column in columns.items()}
+    orders = [order for order in spellings.ORDERS if all(order in r for r in readings.values())]
     if not orders:
-        raise ValueError(
-            "one time column has the day first and the other the month; make them alike"
-        )
-    for name, reading in readings.items():
-        if not reading[orders[0]].equals(reading[orders[-1]]):
-            differ = pc.not_equal(reading["dmy"], reading["mdy"])
-            raise ValueError(
-                f"{cells.first_where(name, columns[name], differ)}: is the day or the month first? "
-                "Set --date-order to dmy or mdy"
-            )
+        raise ValueError("the time columns order day, month and year differently; make them alike")
+    for reading in readings.values():
+        first = reading[orders[0]]
+        for other in (reading[order] for order in orders[1:]):
+            if not first.times.equals(other.times):
+                differ = pc.not_equal(first.times, other.times)
+                parts = [{"d": "day", "m": "month", "y": "year"}[order[0]] for order in orders]
+                raise ValueError(
+                    f"{cells.first_where(first.name, first.cells, differ)}: is the "
+                    f"{' or the '.join(parts)} first? Set --date-order to {' or '.join(orders)}"
+                )
     return {name: reading[orders[0]] for name, reading in readings.items()}
 
 
-def _readings(name: str, column: Any, args: Namespace) -> dict[str, Any]:
-    """Return the column's times under each order of day and month that fits all of them."""
-    column = cells.present(column)
+def _readings(name: str, column: Any, args: Namespace) -> dict[str, Clock]:
+    """Return the column's times under each order that fits all of them."""
+    if pa.types.is_temporal(column.type) or column.null_count == len(column):
+        times = column if pa.types.is_temporal(column.type) else _no_times(column)
+        return dict.fromkeys(spellings.ORDERS, Clock(name, column, times))
+    column = cells.present(column, args.missing) if cells.is_text(column) else column
     distinct = pc.unique(column).drop_null()
     places = pc.index_in(column, distinct)
-    # A span such as "01.01.2024 00:00 - 01.01.2024 00:15" counts as its start.
-    text = pc.utf8_normalize(distinct, "NFKC")
-    text = pc.replace_substring_regex(text, " [-\u2013] .*", "") if not args.time_format else text
-    orders = [args.date_order] if args.date_order else ["dmy", "mdy"]
-    if not args.time_format and (standard := _standard(text)) is not None:
-        return dict.fromkeys(orders, standard.take(places))
-    readings = {order: _spelled(text, order, args.time_format).take(places) for order in orders}
-    best = min(readings.values(), key=lambda reading: reading.null_count)
-    if cell := cells.first_where(name, column, pc.and_(pc.is_null(best), pc.is_valid(column))):
-        if pc.all(cells.matches(text, r"^\d{5}([.,]\d+)?$")).as_py():
-            raise ValueError(f"{cell}, a spreadsheet's day number; format that column as dates")
-        raise ValueError(
-            f"{cell}, which is not a time like the others; remove that row if it holds totals, "
-            "units or notes, or describe the times with --time-format"
-        )
-    return {order: r for order, r in readings.items() if r.null_count == best.null_count}
+    text = pc.utf8_normalize(calendars.as_text(name, distinct), "NFKC")
+    spelling = args.time_format
+    if spelling is None:
+        text = numbered.punctuated(spellings.simplified(text))
+    marks = None
+    if spelling is None or "%Z" in spelling:
+        text, marks = calendars.split_marks(text)
+        spelling = spelling and re.sub(r" ?\(?%Z\)?", "", spelling)
+    text, midnights = calendars.split_midnights(text)
+    ends = pc.any(midnights).as_py() or calendars.any_repeated(marks)
+    in_utc = marks is not None and cells.all_match(pc.fill_null(marks, ""), "^(UTC|GMT)$")
+    marks = None if marks is None or in_utc else marks.take(places)
+
+    found = _by_order(name, text, spelling, args.date_order)
+    best = min(found.values(), key=lambda times: times.null_count)
+    unread = pc.is_null(best).take(places)
+    Clock(name, column, None).refuse(unread, _why_unread(text))
+    clocks = {}
+    for order, times in found.items():
+        if times.null_count == 0:
+            if pc.any(midnights).as_py():
+                times = pc.if_else(midnights, pc.add(times, calendars.DAY), times)
+            times = pc.cast(times, pa.timestamp("ns", "UTC")) if in_utc else times
+            clocks[order] = Clock(name, column, times.take(places), marks, bool(ends))
+    return clocks
 
 
-def _standard(text: Any) -> Any:
-    """Read integers or ISO 8601, with or without an offset; None if the text is neither."""
-    for kind in (pa.int64(), pa.timestamp("ns"), pa.timestamp("ns", "UTC")):
-        try:
-            return pc.cast(text, kind)
-        except pa.ArrowInvalid:
-            continue
-    if pc.all(cells.matches(text, r"^-?\d+(\.0*)?$")).as_py():
-        return pc.cast(pc.replace_substring_regex(text, r"\.0*$", ""), pa.int64())
-    return None
+def _no_times(column: Any) -> Any:
+    return pa.chunked_array([pa.nulls(len(column), pa.int64())])
 
 
-def _spelled(text: Any, order: str, chosen: str | None) -> Any:
-    """Read times in any of the usual spellings, or the chosen one; null where none fits."""
-    if chosen:
-        formats, zoned = [chosen], "%z" in chosen or "%Z" in chosen
+def _by_order(name: str, text: Any, spelling: str | None, order: str | None) -> dict[str, Any]:
+    """Read the text under each order that may apply, with nulls where it does not fit."""
+    if spelling is None or spelling in numbered.FORMATS:
+        times = numbered.read(name, text, spelling)
     else:
-        zoned = pc.mean(cells.matches(text, _OFFSET)).as_py() > 0.5
-        text = pc.replace_substring_regex(text, r"(\d)T(\d)", r"\1 \2")
-        text = pc.replace_substring_regex(
-            pc.replace_substring_regex(text, ", ?", " "), " ?(Z|UTC)$", "+00"
-        )
-        dates = _DATES[""] + _DATES[order]
-        # %Y would take the year 24 literally, so two digits go first.
-        short = [date.replace("%Y", "%y") for date in dates if "%d" in date and date[:2] != "%Y"]
-        formats = [date + clock + "%z" * zoned for date in short + dates for clock in _CLOCKS]
-    with delimited.connect() as database:
-        database.register("times", pa.table({"text": text}))
-        try:
-            query = "SELECT epoch_us(try_strptime(text, $formats)) FROM times"
-            micros = database.sql(query, params={"formats": formats}).to_arrow_table().column(0)
-        except duckdb.Error as error:
-            raise ValueError(f"--time-format {chosen!r} is not valid: {error}") from None
-    plausible = pc.less(pc.abs(micros), np.iinfo(np.int64).max // 1000)
-    nanos = pc.multiply(pc.if_else(plausible, micros, None), 1000)
-    return pc.cast(nanos, pa.timestamp("ns", "UTC" if zoned else None))
+        times = spellings.chosen(text, spelling)
+    # ISO 8601 is read whatever the format, so the same options serve for our own output.
+    if times is None or times.null_count == len(times):
+        standard = spellings.iso(text)
+        times = times if standard is None else standard
+    if times is not None:
+        return dict.fromkeys(spellings.ORDERS, times)
+    if not pc.any(cells.matches(text, r"^\d\d?[/.-]")).as_py():
+        return dict.fromkeys(spellings.ORDERS, spellings.usual(text, "dmy"))
+    if order is not None:
+        return {order: spellings.usual(text, order)}
+    found = {order: spellings.usual(text, order) for order in spellings.ORDERS}
+    rivals = [found[order] for order in ("dmy", "mdy") if found[order].null_count == 0]
+    if rivals and not _year_may_be_first(text, found["ymd"], rivals):
+        del found["ymd"]
+    return found
 
 
-def localize(table: Any, zone: str, series: str, time: str, cutoff: str, target: str) -> Any:
-    """Put the times in a zone. Of a repeated local time, the first in the file is summer time."""
-    try:
-        pc.assume_timezone(pa.array([0], pa.timestamp("s")), zone, nonexistent="latest")
-    except pa.ArrowException:
-        raise ValueError(
-            f"no time zone {zone!r}; set --timezone to a name such as Europe/Berlin"
-        ) from None
-    keys = [name for name in (series, time, cutoff) if name in table.column_names]
-    for name in (name for name in (time, cutoff) if name in keys):
-        column = table[name]
-        if pa.types.is_integer(column.type) and column.null_count < len(column):
-            raise ValueError(f"column {name!r} holds integers, which have no --timezone")
-        if getattr(column.type, "tz", None) is None:
-            local = pc.cast(column, pa.timestamp("ns"))
-            summer, winter = (
-                pc.assume_timezone(local, zone, ambiguous=choice, nonexistent="latest")
-                for choice in ("earliest", "latest")
-            )
-            column = pc.if_else(
-                _repeats(table.select(keys), pc.not_equal(summer, winter)), winter, summer
-            )
-            skipped = pc.fill_null(pc.not_equal(pc.local_timestamp(column), local), False)
-            # Some operators keep empty rows for the hour that spring skips.
-            if cell := cells.first_where(
-                name, pc.cast(local, pa.string()), pc.and_(skipped, pc.is_valid(table[target]))
-            ):
-                raise ValueError(f"{cell}, an hour that {zone} skips; check --timezone")
-            table, column = table.filter(pc.invert(skipped)), column.filter(pc.invert(skipped))
-        column = pc.cast(column, pa.timestamp("ns", zone))
-        table = table.set_column(table.column_names.index(name), name, column)
-    return table
+def _year_may_be_first(text: Any, year_first: Any, rivals: list[Any]) -> bool:
+    """13/03/24 has its year last by custom, unless the times then make less sense."""
+    if year_first.null_count:
+        return False
+    if cells.most_match(text, r"^\d\d-\d\d-\d\d\b"):  # with dashes, neither is the custom
+        return True
+
+    def span(times: Any) -> Any:
+        return pc.max(times).value - pc.min(times).value
+
+    def far_ahead(times: Any) -> bool:
+        return bool(pc.min(pc.year(times)).as_py() > date.today().year + 1)
+
+    return all(span(year_first) < span(times) or far_ahead(times) for times in rivals)
 
 
-def _repeats(keys: Any, ambiguous: Any) -> Any:
-    """Mark the ambiguous rows whose key has occurred before."""
-    rows = np.flatnonzero(pc.fill_null(ambiguous, False).to_numpy())
-    numbered = keys.take(rows).rename_columns(list("abc"[: keys.num_columns]))
-    groups = numbered.append_column("row", pa.array(rows)).group_by(numbered.column_names)
-    repeats = np.zeros(len(keys), bool)
-    repeats[np.setdiff1d(rows, groups.aggregate([("row", "min")])["row_min"].to_numpy())] = True
-    return pa.array(repeats)
+def _why_unread(text: Any) -> str:
+    if cells.most_match(text, r"^\d{5}([.,]\d+)?$") and not cells.most_match(text, r"^\d+$"):
+        return "a spreadsheet's day number; set --time-format to spreadsheet"
+    return (
+        "which is not a time like the others; describe the times with --time-format, or if that "
+        "row holds totals, units or notes, remove it or set --skip-footer"
+    )

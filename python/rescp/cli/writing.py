@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,23 +13,44 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from rescp import _core
-from rescp.cli import cells
+from rescp.cli import cells, formulas, parquet
+from rescp.cli.sources import CODECS
 
-# A spreadsheet would run these as formulas. A signed number, or a sign alone, is harmless.
-_FORMULA = r"^\s*([=@]|[+-].*[^\d.,eE +-]|[+-].*[^eE][+-])"
+_SEPARATORS = {".csv": ",", ".txt": ",", "": ",", ".tsv": "\t"}
+
+
+def format_of(output: str) -> tuple[str | None, str | None]:
+    """Return the separator (None for Parquet) and the compression that a name asks for."""
+    path = Path(output.lower())
+    if path.suffix in parquet.SUFFIXES:
+        return None, None
+    codec = CODECS.get(path.suffix)
+    suffix = Path(path.stem).suffix if codec else path.suffix
+    if suffix not in _SEPARATORS:
+        raise ValueError(
+            f"cannot write the format of {output!r}; end --output in .csv, .tsv or .parquet "
+            f"(the first two may be followed by {', '.join(CODECS)})"
+        )
+    return _SEPARATORS[suffix], codec
 
 
 def write(table: pa.Table, output: str | None) -> None:
-    """Write Parquet or CSV by the suffix, atomically; with no file, CSV to standard output."""
+    """Write in the format of the name, atomically; with no file, CSV to standard output."""
     table = pa.table([_nan_as_null(column) for column in table.columns], table.column_names)
     if output is None:
-        _write_csv(table, sys.stdout.buffer)
+        _write_text(table, sys.stdout.buffer, ",")
         return
+    separator, codec = format_of(output)
     buffer = pa.BufferOutputStream()
-    if Path(output).suffix.lower() in (".parquet", ".pq"):
-        pyarrow.parquet.write_table(table, buffer)
+    if separator is None:
+        # Spark and many databases cannot read nanoseconds.
+        columns = [_in_unit(column, "us") for column in table.columns]
+        pyarrow.parquet.write_table(pa.table(columns, table.column_names), buffer)
+    elif codec is None:
+        _write_text(table, buffer, separator)
     else:
-        _write_csv(table, buffer)
+        with pa.CompressedOutputStream(buffer, codec) as packed:
+            _write_text(table, packed, separator)
     _core.write_atomically(output, buffer.getvalue().to_pybytes())
 
 
@@ -51,27 +73,24 @@ def _nan_as_null(column: Any) -> Any:
     )
 
 
-def _write_csv(table: pa.Table, sink: Any) -> None:
-    names = _for_spreadsheet(pa.array(table.column_names)).to_pylist()
+def _in_unit(column: Any, unit: str) -> Any:
+    """Change the unit of timestamps, unless that would lose digits."""
+    if pa.types.is_timestamp(column.type):
+        with suppress(pa.ArrowInvalid):
+            return pc.cast(column, pa.timestamp(unit, column.type.tz))
+    return column
+
+
+def _write_text(table: pa.Table, sink: Any, separator: str) -> None:
+    names = formulas.protect(pa.array(table.column_names)).to_pylist()
+    columns = [
+        formulas.protect(column) if cells.is_text(column) else _in_unit(column, "s")
+        for column in map(cells.plain, table.columns)
+    ]
+    options = pyarrow.csv.WriteOptions(delimiter=separator)
     try:
-        pyarrow.csv.write_csv(pa.table(list(map(_for_spreadsheet, table.columns)), names), sink)
-    except pa.ArrowNotImplementedError as error:
+        pyarrow.csv.write_csv(pa.table(columns, names), sink, options)
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid) as error:
         raise ValueError(
             f"CSV cannot hold this table ({error}); write a .parquet --output"
         ) from None
-
-
-def _for_spreadsheet(column: Any) -> Any:
-    if pa.types.is_dictionary(column.type):
-        column = pc.cast(column, column.type.value_type)
-    if pa.types.is_string_view(column.type):
-        column = pc.cast(column, pa.large_string())
-    if cells.is_text(column):
-        quoted = pc.utf8_replace_slice(column, 0, 0, "'")
-        return pc.if_else(cells.matches(column, "(?s)" + _FORMULA), quoted, column)
-    if pa.types.is_timestamp(column.type):
-        try:
-            return pc.cast(column, pa.timestamp("s", column.type.tz))
-        except pa.ArrowInvalid:  # it has fractions of a second
-            pass
-    return column

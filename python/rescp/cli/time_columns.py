@@ -1,0 +1,76 @@
+"""A table's times and cutoffs, from the columns that spell them to instants."""
+
+from __future__ import annotations
+
+import re
+from argparse import Namespace
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rescp.cli import calendars, times, zones
+from rescp.cli.roles import Roles
+
+_SAYS_UTC = r"(UTC|(?<![a-z])utc(?![a-z]))(?! ?[+-])"
+
+
+def resolve(columns: dict[str, Any], roles: Roles, args: Namespace) -> pa.Table:
+    time, cutoff = _clocks(columns, roles, args)
+    if len(roles.time_parts) > 1:
+        # As text, the number of a period is not taken for a forecast.
+        numbers = [
+            name for name in roles.time_parts if not pa.types.is_temporal(columns[name].type)
+        ]
+        columns |= {name: calendars.as_text(name, columns[name]) for name in numbers}
+    series = [columns[name] for name in roles.series if name in columns]
+    cutoffs = [] if cutoff is None else [cutoff.times]
+    columns[roles.time], skipped = zones.localize(time, args.timezone, series, cutoffs)
+    if cutoff is not None:
+        # A cutoff in the hour that spring skips is no fault: a schedule put it there.
+        columns[roles.cutoff], _ = zones.localize(
+            cutoff, args.timezone, series, [columns[roles.time]]
+        )
+        if args.timezone and time.is_bare and cutoff.is_bare and not time.ends:
+            columns[roles.time], columns[roles.cutoff] = zones.keep_usual_leads(
+                columns[roles.time], columns[roles.cutoff], args.timezone
+            )
+    table = pa.table(columns)
+    if skipped is None or not skipped.any():
+        return table
+    # Some operators keep empty rows for that hour.
+    if roles.target in columns:
+        actuals = ~np.array(pc.is_null(table[roles.target], nan_is_null=True))
+        advice = ", or set --period-minutes to 60 if the hours are counted" * time.ends
+        time.refuse(
+            skipped & actuals, f"an hour that {args.timezone} skips; check --timezone{advice}"
+        )
+    return table.filter(~skipped)
+
+
+def _clocks(
+    columns: dict[str, Any], roles: Roles, args: Namespace
+) -> tuple[zones.Clock, zones.Clock | None]:
+    cutoffs = {roles.cutoff: columns[roles.cutoff]} if roles.cutoff in columns else {}
+    if len(roles.time_parts) > 1:
+        parts = calendars.Parts({name: columns[name] for name in roles.time_parts}, args)
+        clocks = times.parse({parts.name: parts.text, **cutoffs}, args)
+        time = parts.complete(clocks[parts.name])
+    else:
+        clocks = times.parse({roles.time: columns[roles.time], **cutoffs}, args)
+        time = clocks[roles.time]
+        if args.hour_ending or calendars.names_hour_ending(roles.time):
+            time = replace(time, ends=True)
+    cutoff = clocks.get(roles.cutoff)
+    if args.timezone:
+        time, cutoff = _as_headed(time), cutoff and _as_headed(cutoff)
+    return time, cutoff
+
+
+def _as_headed(clock: zones.Clock) -> zones.Clock:
+    """A column such as `Time (UTC)` does not hold local times."""
+    if re.search(_SAYS_UTC, clock.name) and pa.types.is_timestamp(clock.times.type):
+        return replace(clock, times=pc.cast(clock.times, pa.timestamp("ns", "UTC")))
+    return clock
