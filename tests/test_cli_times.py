@@ -101,6 +101,8 @@ def test_steps_that_may_be_spreadsheet_days_get_a_warning(run):
         ([20240228, 20240229, 20240230], [], "'20240230' in data row 3"),
         ([0, 1709164800, 1709168400], [], "steps or Unix times?"),
         ([1, 2, "Total"], [], "'Total' in data row 3"),
+        ([1709164800000], ["--time-format=epoch-s"], "'1709164800000' in data row 1"),
+        (["24/02/29", "24/02/28"], [], "is the day or the year first?"),
         ([1, 2], ["--timezone=CET"], "numbered steps"),
         (["-", "-"], [], "is empty in row 1"),
     ],
@@ -185,6 +187,19 @@ def test_hours_named_by_their_end(run, day, step, form):
     text = content(**{name: column[::step] for name, column in columns.items()})
     out = run(text, *ACI, *parts(*columns), "--timezone", "America/Chicago")
     assert_times(out, (starts + HOUR)[::step], "Hour Ending" if form == "changed" else "ds")
+
+
+@pytest.mark.parametrize("day", ["2024-03-10", "2024-11-03"])
+def test_intervals_within_hours_ending(run, day):
+    starts = around(day, "America/Chicago", "15min")
+    columns = {
+        "day": starts.strftime("%Y-%m-%d"),
+        "hour": starts.hour + 1,
+        "interval": starts.minute // 15 + 1,
+        "again": starts.tz_localize(None).duplicated(),
+    }
+    out = run(content(**columns), *ACI, *parts(*columns), "--timezone", "America/Chicago")
+    assert_times(out, starts + HOUR / 4)
 
 
 def test_an_empty_row_for_the_hour_ending_that_never_was(run):

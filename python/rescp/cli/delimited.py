@@ -43,8 +43,11 @@ def read(text: TextIO, wanted: Sequence[str], source: str, args: Namespace) -> t
         # The copy has plain line ends, and a name that DuckDB cannot take for a pattern or URL.
         path = Path(folder) / "input.csv"
         with path.open("w", encoding="utf-8", newline="\n") as copy:
-            copy.writelines(top[skipped:])
-            shutil.copyfileobj(text, copy)
+            if args.skip_footer:  # by lines, since a note may hold any number of separators
+                copy.writelines(_without_footer([*top[skipped:], *text], args.skip_footer))
+            else:
+                copy.writelines(top[skipped:])
+                shutil.copyfileobj(text, copy)
         columns = {f"c{index}": "VARCHAR" for index in range(width)}
         options = {"path": str(path), "separator": separator, "columns": columns}
         try:
@@ -54,9 +57,10 @@ def read(text: TextIO, wanted: Sequence[str], source: str, args: Namespace) -> t
             cause = re.sub(r"(?<=on Line: )\d+", lambda line: str(int(line[0]) + skipped), cause)
             raise ValueError(
                 f"cannot read {source!r} as CSV ({'; '.join(cause.splitlines()[:4]):.400}); "
-                f"put quotes around values that hold {separator!r} or a quote, or set --separator"
+                f"put quotes around values that hold {separator!r} or a quote, "
+                "or set --separator or --skip-footer"
             ) from None
-    return layout.table_in(grid.columns, args.skip_footer), separator
+    return layout.table_in(grid.columns), separator
 
 
 def _find_header(lines: list[str], wanted: Sequence[str], separators: str) -> tuple[int, str]:
@@ -72,6 +76,12 @@ def _find_header(lines: list[str], wanted: Sequence[str], separators: str) -> tu
         if most[0] == len(wanted):
             break
     return best
+
+
+def _without_footer(lines: list[str], count: int) -> list[str]:
+    while count and len(lines) > 1:
+        count -= bool(lines.pop().strip(_SEPARATORS + ' "\n'))
+    return lines
 
 
 def _first_row(lines: list[str], separator: str) -> list[str]:

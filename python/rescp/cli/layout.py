@@ -26,13 +26,11 @@ def count_names(row: Iterable[str], wanted: Sequence[str]) -> int:
     return len({fold(cell.lstrip("'")) for cell in row} & {fold(name) for name in wanted})
 
 
-def table_in(grid: Sequence[pa.ChunkedArray], footer: int) -> pa.Table:
+def table_in(grid: Sequence[pa.ChunkedArray], footer: int = 0) -> pa.Table:
     """Take the names from the first row, trim the cells, and drop what is empty."""
     names, columns = [], []
     for index, column in enumerate(grid):
-        column = pc.utf8_trim_whitespace(formulas.restore(column))
-        name = column[0].as_py()
-        cells = pc.if_else(pc.equal(column[1:], ""), None, column[1:])
+        name, cells = _trimmed(column[:1])[0].as_py(), _trimmed(column[1:])
         if name or cells.null_count < len(cells):
             names.append(name or f"Unnamed: {index}")
             columns.append(cells)
@@ -42,6 +40,12 @@ def table_in(grid: Sequence[pa.ChunkedArray], footer: int) -> pa.Table:
     filled = np.logical_or.reduce([pc.is_valid(cells).to_numpy() for cells in columns])
     body = body if filled.all() else body.filter(filled)
     return _without_notes(body.slice(0, max(len(body) - footer, 0)))
+
+
+def _trimmed(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    # Exports of fixed width pad with NUL.
+    text = formulas.restore(pc.utf8_trim_whitespace(pc.utf8_rtrim(text, "\0")))
+    return pc.if_else(pc.equal(text, ""), None, text)
 
 
 def _without_notes(body: pa.Table) -> pa.Table:

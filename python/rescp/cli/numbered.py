@@ -15,7 +15,7 @@ FORMATS = ("steps", "spreadsheet", *(f"epoch-{unit}" for unit in _PER_SECOND))
 _EPOCH_SECONDS = (315_532_800, 4_102_444_800)  # 1980 to 2100; no counter of steps gets this far
 _SPREADSHEET_DAYS = (36_526, 54_789)  # 2000 to 2050
 _SPREADSHEET_1970 = 25_569
-_WHOLE = r"^-?\d{1,19}(\.0*)?$"
+_WHOLE = r"^-?[1-8]?\d{1,18}(\.0*)?$"  # within 64 bits
 _MONTH = r"(19|20)\d\d(0[1-9]|1[0-2])"
 _DAY = rf"{_MONTH}(0[1-9]|[12]\d|3[01])"
 _CLOCK = r"([01]\d|2[0-4])([0-5]\d){0,2}"
@@ -53,7 +53,9 @@ def read(name: str, text: Any, chosen: str | None) -> Any:
     chosen = chosen or _by_size(name, whole)
     if chosen == "steps":
         return whole
-    return pc.cast(whole, pa.timestamp(chosen.removeprefix("epoch-"), "UTC"))
+    unit = chosen.removeprefix("epoch-")
+    in_range = pc.less(pc.abs(whole), 9 * 10**9 * _PER_SECOND[unit])  # of times in nanoseconds
+    return pc.cast(pc.if_else(in_range, whole, None), pa.timestamp(unit, "UTC"))
 
 
 def _by_size(name: str, whole: Any) -> str:

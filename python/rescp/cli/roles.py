@@ -6,6 +6,8 @@ from argparse import Namespace
 from dataclasses import dataclass
 from typing import Any
 
+from rescp.cli import layout
+
 
 @dataclass(frozen=True)
 class Roles:
@@ -20,7 +22,7 @@ class Roles:
     def named_in(cls, args: Namespace) -> Roles:
         return cls(
             args.id_col or ["unique_id"],
-            args.time_col or ["ds"],
+            [name or layout.INDEX for name in args.time_col or ["ds"]],
             args.target_col or "y",
             args.cutoff_col or "cutoff",
             args.forecast_col or [],

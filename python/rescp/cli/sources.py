@@ -25,7 +25,7 @@ def read(source: str, wanted: Sequence[str], args: Namespace) -> tuple[pa.Table,
     data = sys.stdin.buffer.read() if source == "-" else _unpacked(source)
     if data.startswith(_WORKBOOK_STARTS):
         return workbook.read(data, wanted, source, args)
-    if args.sheet is not None and source == args.input:
+    if args.sheet is not None and not getattr(args, "history", None):
         raise ValueError(f"{source!r} is not a workbook; leave out --sheet")
     if data.startswith(b"PAR1"):
         return parquet.read(pa.BufferReader(data), source), True

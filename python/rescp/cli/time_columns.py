@@ -12,12 +12,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rescp.cli import calendars, times, zones
+from rescp.cli.parts import Parts
 from rescp.cli.roles import Roles
 
 _SAYS_UTC = r"(UTC|(?<![a-z])utc(?![a-z]))(?! ?[+-])"
 
 
 def resolve(columns: dict[str, Any], roles: Roles, args: Namespace) -> pa.Table:
+    for name in roles.time_parts[:2]:  # a later one may be a flag, which is mostly empty
+        _refuse_empty(name, columns[name])
     time, cutoff = _clocks(columns, roles, args)
     if len(roles.time_parts) > 1:
         # As text, the number of a period is not taken for a forecast.
@@ -50,12 +53,20 @@ def resolve(columns: dict[str, Any], roles: Roles, args: Namespace) -> pa.Table:
     return table.filter(~skipped)
 
 
+def _refuse_empty(name: str, column: Any) -> None:
+    if column.null_count:
+        raise ValueError(
+            f"column {name!r} is empty in row {pc.index(pc.is_null(column), True).as_py() + 1}; "
+            "if that row holds totals, units or notes, remove it or set --skip-footer"
+        )
+
+
 def _clocks(
     columns: dict[str, Any], roles: Roles, args: Namespace
 ) -> tuple[zones.Clock, zones.Clock | None]:
     cutoffs = {roles.cutoff: columns[roles.cutoff]} if roles.cutoff in columns else {}
     if len(roles.time_parts) > 1:
-        parts = calendars.Parts({name: columns[name] for name in roles.time_parts}, args)
+        parts = Parts({name: columns[name] for name in roles.time_parts}, args)
         clocks = times.parse({parts.name: parts.text, **cutoffs}, args)
         time = parts.complete(clocks[parts.name])
     else:
