@@ -1,4 +1,3 @@
-import io
 import os
 import subprocess
 import sys
@@ -8,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from frames import HI, LO, assert_same, bounds, stream, with_cutoffs
+from test_cli_support import ACI, parsed
+from test_cli_support import run as run
 
 import rescp
 from rescp.cli import main
@@ -17,35 +18,7 @@ TABLE[["y", "forecast"]] += 1000
 TABLE = TABLE.round({"y": 2, "forecast": 2})
 TABLE.loc[20, "y"] = np.nan
 CLEAN = TABLE.to_csv(index=False, lineterminator="\n")
-ACI = ["--horizon", "1", "--method", "aci"]
 ENVIRONMENT = {**os.environ, "PYTHONPATH": str(Path(rescp.__file__).parent.parent)}
-
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def run(capfd):
-    """Runs a command on a file with this content; returns its output, or else its one error."""
-
-    def run(content, *options, command="intervals", status=0):
-        Path("in [1].csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        code = main([command, "in [1].csv", *options])
-        out, error = capfd.readouterr()
-        assert code == status, error
-        assert (error.count("\n") - error.count("no bound is finite")) == status
-        assert not (out and status)
-        return error if status else out
-
-    return run
-
-
-def parsed(text):
-    exact = dict.fromkeys([LO, HI], lambda cell: float(cell or "nan"))
-    options = {"dtype": {"unique_id": str}, "keep_default_na": False, "na_values": ""}
-    return pd.read_csv(io.StringIO(text), converters=exact, **options)
 
 
 def dated(spelling, table=TABLE):
@@ -76,6 +49,14 @@ SAVED = {
     "index": [TABLE.to_csv()],
     "N/A": [TABLE.to_csv(index=False, na_rep="N/A")],
     "dash": [TABLE.to_csv(index=False, na_rep="-")],
+    "own word": [TABLE.to_csv(index=False, na_rep="MISSING"), "--missing", "missing"],
+    "own number": [TABLE.to_csv(index=False, na_rep="-999.00"), "--missing", "-999"],
+    "own separator": [CLEAN.replace(",", "^"), "--separator", "^"],
+    "tab as a word": [CLEAN.replace(",", "\t"), "--separator", "tab"],
+    "separators after the rows only": [CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1)],
+    "notes": [CLEAN + "\nNo warranty is given.\n2024 (c) the operator\n"],
+    "totals": [CLEAN + "Total,,5,5\n,,,\nFrom a, b, c, d, e\n\n", "--skip-footer", "2"],
+    "NUL padding": [CLEAN.replace("NA,", "NA\0\0,", 3)],
     "decimal comma": [GERMAN, "--decimal", ","],
     "thousands": [TABLE.to_csv(index=False, float_format="{:,}".format), "--decimal", "."],
     "UTF-16": [CLEAN.encode("utf-16"), "--encoding", "utf-16"],
@@ -130,6 +111,13 @@ ONE_DAY = stream(20, start="2024-02-01")
         (CLEAN, ["-o", "job", "--state", "job"], "is the state file"),
         ("ds,y,f\n45363.25,1,1\n", [], "a spreadsheet's day number"),
         (CLEAN + "Total,,5,5\n", [], "'ds' is empty in row 81"),
+        (CLEAN + "NA", [], "'ds' is empty in row 81"),
+        (TABLE.to_csv(index=False, na_rep="ND"), [], "name it with --missing"),
+        (TABLE.rename(columns={"ds": "when"}).to_csv(), [], "set --time-col"),
+        ("ds,y,f\n1,1,(5)\n2,1,(6)\n", [], "'(5)' in data row 1, which is not a number"),
+        (CLEAN, ["--sheet", "Load"], "not a workbook"),
+        ("", ["-o", "out.xlsx"], "end --output in .csv"),
+        ("", ["-o", "out.parquet.gz"], "end --output in .csv"),
         ("", [], "is empty"),
         ("ds,y,f\n", [], "has no data rows"),
         (b"PAR1 and no more", [], "Parquet"),
@@ -189,7 +177,8 @@ def test_parquet_evaluate_and_plot(run):
     options = ["--method", "bc-aci", "--level", "0.8", "0.9", "--min", "95"]
     run(table.to_parquet(), *options, "-o", "out.parquet")
     expected = rescp.intervals(table, rescp.BCACI(level=[0.8, 0.9], bounds=(95, None)))
-    pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), expected)
+    microseconds = dict.fromkeys(["ds", "cutoff"], "datetime64[us, Asia/Kolkata]")
+    pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), expected.astype(microseconds))
     as_csv = run(table.to_parquet(), *options)
     scores = parsed(run(as_csv, "--by", "horizon", command="evaluate"))
     pd.testing.assert_frame_equal(scores, rescp.evaluate(expected, by="horizon"), check_dtype=False)

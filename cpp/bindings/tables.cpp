@@ -37,9 +37,17 @@ Request make_request(std::string_view method, const Settings& settings, bool has
                      std::optional<int> horizon, std::optional<int> pool,
                      std::optional<int> max_delay, std::optional<std::vector<int>> seasons,
                      std::int64_t warmup) {
-  const auto copied = [](const Array<Time>& times) { return std::vector(times.data(), times.data() + times.size()); };
-  return {from_settings(method, settings), {has_dates, copied(offset_starts), copied(offsets)},
-          has_cutoffs, horizon, pool, max_delay, std::move(seasons), warmup};
+  const auto copied = [](const Array<Time>& times) {
+    return std::vector(times.data(), times.data() + times.size());
+  };
+  return {from_settings(method, settings),
+          {has_dates, copied(offset_starts), copied(offsets)},
+          has_cutoffs,
+          horizon,
+          pool,
+          max_delay,
+          std::move(seasons),
+          warmup};
 }
 
 py::tuple order(const Array<std::int32_t>& series, py::ssize_t count, const Array<Time>& cutoff,
@@ -51,7 +59,8 @@ py::tuple order(const Array<std::int32_t>& series, py::ssize_t count, const Arra
   std::int64_t repeat = -1;
   {
     const Working others_may_run;
-    repeat = order_rows(view(series), view(cutoff), view(time), room(rows), room(starts), most_threads);
+    repeat =
+        order_rows(view(series), view(cutoff), view(time), room(rows), room(starts), most_threads);
   }
   return py::make_tuple(rows, starts, repeat);
 }
@@ -82,14 +91,19 @@ using Start = std::tuple<std::string_view, Time, bool>;
 // Returns each series' outcome if it has a start, or the two rows whose actuals disagree.
 py::object play(const Request& request, const Array<std::int64_t>& series,
                 const std::vector<Start>& job, bool settles, const Array<std::int64_t>& order,
-                const Array<std::int64_t>& starts, const Array<Time>& cutoff, const Array<Time>& time,
-                const Array<double>& y, const Array<std::uint8_t>& is_fresh, const Array<double>& forecast,
+                const Array<std::int64_t>& starts, const Array<Time>& cutoff,
+                const Array<Time>& time, const Array<double>& y,
+                const Array<std::uint8_t>& is_fresh, const Array<double>& forecast,
                 const std::vector<Array<double>>& covariates, Array<double> bounds,
                 Array<std::uint8_t> notes, Array<double> details, const py::function& advance) {
-  Columns columns{view(order), view(starts), view(cutoff), view(time), view(y), view(forecast), {}, view(is_fresh)};
+  Columns columns{view(order), view(starts),   view(cutoff), view(time),
+                  view(y),     view(forecast), {},           view(is_fresh)};
   for (const Array<double>& column : covariates) columns.covariates.push_back(view(column));
-  const Results results{room(bounds), {reinterpret_cast<Note*>(notes.mutable_data()), room(notes).size()}, room(details)};
-  check_size("bounds", results.bounds.size(), 2 * request.model.options.levels.size() * time.size());
+  const Results results{room(bounds),
+                        {reinterpret_cast<Note*>(notes.mutable_data()), room(notes).size()},
+                        room(details)};
+  check_size("bounds", results.bounds.size(),
+             2 * request.model.options.levels.size() * time.size());
   check_size("x", covariates.size(), request.model.options.n_features);
   py::list outcomes;
   SeriesRows rows;
@@ -97,7 +111,9 @@ py::object play(const Request& request, const Array<std::int64_t>& series,
     constexpr std::size_t rows_between_calls = 8192;
     Working others_may_run;
     std::size_t unreported = 0;
-    const auto report = [&] { others_may_run.with_gil([&] { advance(std::exchange(unreported, 0)); }); };
+    const auto report = [&] {
+      others_may_run.with_gil([&] { advance(std::exchange(unreported, 0)); });
+    };
     const Progress progress = [&](std::size_t count) {
       if ((unreported += count) >= rows_between_calls) report();
     };
@@ -119,7 +135,8 @@ py::tuple upgrade_series(const Request& request, std::string_view checkpoint,
                          const Array<Time>& times, std::int64_t first_step, double step) {
   RowClock clock(request, ReleasedSeries{checkpoint, view(times), first_step, step});
   const auto upcoming = clock.timeline().upcoming();
-  return py::make_tuple(py::bytes(clock.save()), upcoming.empty() ? std::nullopt : std::optional(upcoming.front().time));
+  return py::make_tuple(py::bytes(clock.save()),
+                        upcoming.empty() ? std::nullopt : std::optional(upcoming.front().time));
 }
 
 }  // namespace
@@ -127,7 +144,8 @@ py::tuple upgrade_series(const Request& request, std::string_view checkpoint,
 void bind_tables(py::module_& module) {
   py::class_<Request>(module, "TableRequest")
       .def(py::init(&make_request), "method"_a, "settings"_a, "has_cutoffs"_a, "has_dates"_a,
-           "offset_starts"_a, "offsets"_a, "horizon"_a, "pool"_a, "max_delay"_a, "seasons"_a, "warmup"_a);
+           "offset_starts"_a, "offsets"_a, "horizon"_a, "pool"_a, "max_delay"_a, "seasons"_a,
+           "warmup"_a);
   py::class_<Outcome>(module, "SeriesOutcome")
       .def("take_model", [](Outcome& self) { return py::bytes(std::exchange(self.model, {})); })
       .def_readonly("cutoff", &Outcome::cutoff)
@@ -139,7 +157,8 @@ void bind_tables(py::module_& module) {
       .def_readonly("max_delay", &Outcome::max_delay)
       .def_property_readonly("stats", [](const Outcome& self) {
         py::list levels;
-        for (const Stats& one : self.stats) levels.append(py::make_tuple(one.issued, one.scored, one.coverage, one.recent_coverage));
+        for (const Stats& one : self.stats)
+          levels.append(py::make_tuple(one.issued, one.scored, one.coverage, one.recent_coverage));
         return levels;
       });
   module.def("order_rows", &order);

@@ -39,7 +39,8 @@ void Archive::load_moved(std::string_view content, void* first, std::size_t size
     char* const row = static_cast<char*>(first) + (*table_.rows)[i] * table_.row_stride;
     for (std::size_t k = 0; k < table_.width; ++k) {
       if (column_sources_.of[k] == Sources::none) continue;
-      const std::size_t source = row_sources_.of[i] * column_sources_.stored + column_sources_.of[k];
+      const std::size_t source =
+          row_sources_.of[i] * column_sources_.stored + column_sources_.of[k];
       copy_piece(row + k * table_.item_stride, &content[source * size], size);
     }
   }

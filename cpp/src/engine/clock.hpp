@@ -94,10 +94,10 @@ class Clock {
   std::int64_t time_ = 0;
   std::int64_t start_ = 0;
   std::int64_t missing_ = 0;
-  Buffer<std::uint8_t> known_;  // whether each step that may still be backfilled has its actual
-  Buffer<std::int64_t> issued_;       // [column]
-  Buffer<Tally> tallies_;             // [column][level]
-  Buffer<Target> targets_;            // of the call in progress
+  Buffer<std::uint8_t> known_;   // whether each step that may still be backfilled has its actual
+  Buffer<std::int64_t> issued_;  // [column]
+  Buffer<Tally> tallies_;        // [column][level]
+  Buffer<Target> targets_;       // of the call in progress
   Buffer<std::size_t> target_cells_;
 };
 

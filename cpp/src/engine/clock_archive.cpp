@@ -19,7 +19,7 @@ void Clock::describe(Archive& archive) {
   archive("issued", issued_);
   archive("tallies", tallies_);
   archive.require([&] {
-    return            std::all_of(issued_.begin(), issued_.end(), Archive::is_count) &&
+    return std::all_of(issued_.begin(), issued_.end(), Archive::is_count) &&
            std::all_of(tallies_.begin(), tallies_.end(), [](auto& one) { return one.is_sound(); });
   });
   archive.scratch(targets_);

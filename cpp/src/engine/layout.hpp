@@ -42,8 +42,8 @@ struct Layout {
     return options.side == Side::both ? (1 + level) / 2 : level;
   }
 
-  // Turns an interval for each level into bounds that obey the warm-up, `side`, `bounds` and `tick`,
-  // and nest. `to_actual(bound, outwards)` gives a bound as a value of the actual.
+  // Turns an interval for each level into bounds that obey the warm-up, `side`, `bounds` and
+  // `tick`, and nest. `to_actual(bound, outwards)` gives a bound as a value of the actual.
   void nest(Interval* intervals, double warm_level, const auto& to_actual) const {
     const auto allowed = [&](double value) {
       return std::clamp(grid ? grid.nearest(value) : value, open.lower, open.upper);

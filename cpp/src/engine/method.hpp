@@ -18,7 +18,7 @@ namespace rescp {
 struct Target {
   std::size_t learner;
   std::size_t horizon;  // its place in Layout::horizons
-  std::size_t slot;  // below Layout::slots, and this forecast's own until its actual comes
+  std::size_t slot;     // below Layout::slots, and this forecast's own until its actual comes
   int lead;
   double warm_level;  // the highest level that had errors enough when it was issued, or 0
   std::int64_t step;

@@ -41,8 +41,9 @@ struct Tally {
   }
 
   void add(const Tally& other) {
-    for (const auto sum : {&Tally::scored, &Tally::warming_up, &Tally::covered, &Tally::recently_scored,
-                           &Tally::recently_covered, &Tally::finite, &Tally::total_width}) {
+    for (const auto sum :
+         {&Tally::scored, &Tally::warming_up, &Tally::covered, &Tally::recently_scored,
+          &Tally::recently_covered, &Tally::finite, &Tally::total_width}) {
       this->*sum += other.*sum;
     }
   }

@@ -57,7 +57,9 @@ class SimilarityQuantile final : public Method {
     decay_.describe(archive);
     archive("standardisers", standardisers_);
     archive.group("queries", [&] { describe_queries(archive, pending); });
-    const auto describe_store = [&](std::size_t i) { stores_[i].describe(archive, subspace_.rank()); };
+    const auto describe_store = [&](std::size_t i) {
+      stores_[i].describe(archive, subspace_.rank());
+    };
     if (shares_queries_) {
       archive.list("stores", 1, describe_store);
     } else {

@@ -16,8 +16,10 @@ Actuals::Actuals(std::span<const Time> times, std::span<const double> y, std::si
   bool is_ordered = true;
   for (std::size_t row = 0; row < times.size(); ++row) {
     if (std::isnan(y[row])) continue;
-    const Known one{times[row], y[row], static_cast<std::uint32_t>(row), row >= undated, !is_first_run_ && is_fresh[row] != 0};
-    auto& cached = cache[static_cast<std::uint64_t>(one.time) * 0x9E3779B97F4A7C15U >> (64 - cache_bits)];
+    const Known one{times[row], y[row], static_cast<std::uint32_t>(row), row >= undated,
+                    !is_first_run_ && is_fresh[row] != 0};
+    auto& cached =
+        cache[static_cast<std::uint64_t>(one.time) * 0x9E3779B97F4A7C15U >> (64 - cache_bits)];
     if (!known_.empty() && known_[cached].time == one.time && known_[cached].y == one.y) {
       known_[cached].was_forecast |= one.was_forecast;
       continue;
@@ -27,7 +29,8 @@ Actuals::Actuals(std::span<const Time> times, std::span<const double> y, std::si
     known_.push_back(one);
   }
   if (is_ordered) return;
-  std::stable_sort(known_.begin(), known_.end(), [](const Known& a, const Known& b) { return a.time < b.time; });
+  std::stable_sort(known_.begin(), known_.end(),
+                   [](const Known& a, const Known& b) { return a.time < b.time; });
   std::size_t last = 0;
   for (const Known& one : known_) {
     if (one.time != known_[last].time) known_[++last] = one;

@@ -31,9 +31,9 @@ class Actuals {
     return found ? known_[next_].y : std::numeric_limits<double>::quiet_NaN();
   }
 
-  // The time of the `back`-th newest actual that was forecast, from 0, or no_time. Actuals past a gap
-  // longer than `long_gap` may be misdated, and do not count until more than `proof` of them have
-  // been followed by others in a later run.
+  // The time of the `back`-th newest actual that was forecast, from 0, or no_time. Actuals past a
+  // gap longer than `long_gap` may be misdated, and do not count until more than `proof` of them
+  // have been followed by others in a later run.
   [[nodiscard]] Time newest(std::size_t back, double long_gap, std::size_t proof) const;
 
  private:

@@ -7,7 +7,7 @@ namespace rescp::tables {
 namespace {
 
 constexpr Time week = 7 * day;
-constexpr Time first_monday = 4 * day;                 // 5 January 1970
+constexpr Time first_monday = 4 * day;  // 5 January 1970
 constexpr double mean_month = 2'629'746e9;
 constexpr Time most_steps_a_day = 1440;  // the phases of a finer cycle each see too few errors
 constexpr double longest_step = 0x1p62;

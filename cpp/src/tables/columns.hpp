@@ -40,7 +40,8 @@ class SeriesRows {
     const std::size_t width = columns.covariates.size();
     x.resize(numbers.size() * width);
     for (std::size_t k = 0; k < width; ++k) {
-      for (std::size_t i = 0; i < numbers.size(); ++i) x[i * width + k] = columns.covariates[k][numbers[i]];
+      for (std::size_t i = 0; i < numbers.size(); ++i)
+        x[i * width + k] = columns.covariates[k][numbers[i]];
     }
     check_values("y", y);
     check_values("forecast", forecast);

@@ -19,7 +19,8 @@ int LeadRanges::limit_from(int first) const {
 // A lead also joins the range above it, if a range of its own would have reached that far.
 std::optional<std::size_t> LeadRanges::find(int lead) const {
   const auto begins_by = [&](const Range& range) { return range.first <= lead; };
-  const std::size_t above = std::partition_point(ranges_.begin(), ranges_.end(), begins_by) - ranges_.begin();
+  const std::size_t above =
+      std::partition_point(ranges_.begin(), ranges_.end(), begins_by) - ranges_.begin();
   if (above > 0 && lead < ranges_[above - 1].limit) return above - 1;
   if (above < ranges_.size() && ranges_[above].first < limit_from(lead)) return above;
   return std::nullopt;
@@ -33,11 +34,13 @@ LeadRanges::Change LeadRanges::admit(std::span<const int> leads) {
     const int last = *(std::lower_bound(leads.begin(), leads.end(), limit) - 1);
     Range range{lead, last, limit, lead == last ? lead : std::sqrt(1.0 * lead * last)};
     const auto is_below = [&](const Range& other) { return other.first < lead; };
-    const auto place = std::partition_point(ranges_.begin(), ranges_.end(), is_below) - ranges_.begin();
+    const auto place =
+        std::partition_point(ranges_.begin(), ranges_.end(), is_below) - ranges_.begin();
     // A copy of a shorter lead's learner keeps its unit, so that the curve widens its intervals.
     // A copy of a longer lead's is not narrowed until its own errors say so.
     if (sources.stored > 0 && place > 0) range.pivot = ranges_[place - 1].pivot;
-    const std::size_t source = sources.stored > 0 ? sources.of[std::max<std::ptrdiff_t>(place - 1, 0)] : 0;
+    const std::size_t source =
+        sources.stored > 0 ? sources.of[std::max<std::ptrdiff_t>(place - 1, 0)] : 0;
     ranges_.insert(ranges_.begin() + place, range);
     sources.of.insert(sources.of.begin() + place, source);
     for (std::size_t& moved : successors) moved += std::cmp_greater_equal(moved, place) ? 1 : 0;
@@ -56,7 +59,8 @@ LeadRanges::Change LeadRanges::rescale(double ratio) {
   std::vector<Range> kept;
   for (std::size_t i = 0; i < ranges_.size(); ++i) {
     const Range& old = ranges_[i];
-    const Range range{scaled(old.first), scaled(old.last), std::max(scaled(old.limit), scaled(old.last) + 1), old.pivot * ratio};
+    const Range range{scaled(old.first), scaled(old.last),
+                      std::max(scaled(old.limit), scaled(old.last) + 1), old.pivot * ratio};
     if (!kept.empty() && range.first <= kept.back().last) {  // a longer step has joined the two
       kept.back() = {kept.back().first, range.last, range.limit, range.pivot};
       sources.of.back() = i;
@@ -71,13 +75,15 @@ LeadRanges::Change LeadRanges::rescale(double ratio) {
 }
 
 void LeadRanges::add_block(int first, int last) {
-  ranges_.push_back({first, last, std::max(limit_from(first), last + 1), first == last ? first : std::sqrt(1.0 * first * last)});
+  ranges_.push_back({first, last, std::max(limit_from(first), last + 1),
+                     first == last ? first : std::sqrt(1.0 * first * last)});
 }
 
 void LeadRanges::set_only(int lead) { ranges_ = {{lead, lead, lead + 1, 1.0 * lead}}; }
 
 bool LeadRanges::pool_leads() const {
-  return std::any_of(ranges_.begin(), ranges_.end(), [](const Range& one) { return one.first < one.last; });
+  return std::any_of(ranges_.begin(), ranges_.end(),
+                     [](const Range& one) { return one.first < one.last; });
 }
 
 void LeadRanges::describe(Archive& archive) {
@@ -87,7 +93,8 @@ void LeadRanges::describe(Archive& archive) {
   archive("count", count);
   const auto is_lead = [](int lead) { return lead >= 1 && lead <= limits::lead; };
   archive.require([&] {
-    return count >= 1 && count <= limits::horizons && is_lead(spacing_) && (pool_ == 0 || is_lead(pool_));
+    return count >= 1 && count <= limits::horizons && is_lead(spacing_) &&
+           (pool_ == 0 || is_lead(pool_));
   });
   ranges_.resize(count);
   archive.list("ranges", count, [&](std::size_t i) {
@@ -119,7 +126,8 @@ void LeadCurve::learn(double log_lead, double error) {
 }
 
 void LeadCurve::refit() {
-  for (double* sum : {&weight_, &squares_, &products_}) track(*sum, 0, 1 - tuning::curve_forgetting);
+  for (double* sum : {&weight_, &squares_, &products_})
+    track(*sum, 0, 1 - tuning::curve_forgetting);
   const double slope = (products_ + tuning::prior_exponent_weight * tuning::prior_exponent) /
                        (squares_ + tuning::prior_exponent_weight);
   exponent_ = std::clamp(slope, 0.0, tuning::most_exponent);

@@ -22,7 +22,9 @@ class LeadRanges {
   };
 
   struct Change {
-    static Change none(std::size_t ranges) { return {Sources::same(ranges), Sources::same(ranges).of}; }
+    static Change none(std::size_t ranges) {
+      return {Sources::same(ranges), Sources::same(ranges).of};
+    }
 
     Sources sources;                      // for each range, the old one that it is or starts from
     std::vector<std::size_t> successors;  // for each old one, the range that it has become

@@ -28,7 +28,8 @@ void walk(Timeline& timeline, const Schedule& rows, const auto& visit) {
   std::vector<std::size_t> places;
   for (std::size_t first = 0; first < rows.size(); first += places.size()) {
     timeline.advance(rows.cutoff[first], [](const Timeline::Entry&) {});
-    timeline.place(rows.cutoff[first], rows.time.subspan(first, rows.end_of_cutoff(first) - first), places);
+    timeline.place(rows.cutoff[first], rows.time.subspan(first, rows.end_of_cutoff(first) - first),
+                   places);
     visit(first, places);
   }
 }
@@ -57,7 +58,8 @@ std::int64_t find_reach(const Calendar& calendar, double step, const Schedule& r
     frontier = std::max(frontier, times.back());
   });
   const std::int64_t longest = second_largest(by_clock);
-  const bool closes = !leaves_holes && static_cast<double>(longest) >= stretch_of_closures * static_cast<double>(by_rows);
+  const bool closes = !leaves_holes && static_cast<double>(longest) >=
+                                           stretch_of_closures * static_cast<double>(by_rows);
   return closes ? by_rows : longest;
 }
 
@@ -83,15 +85,17 @@ std::optional<std::size_t> opening_rows(const Request& request, const Schedule& 
 Opening::Opening(const Request& request, const Schedule& rows) {
   const Calendar& calendar = request.calendar;
   const std::vector<double> gaps = gaps_between(rows.time);
-  const double step = calendar.step_of(
-      gaps.empty() ? std::max(elapsed(rows.cutoff.back(), rows.time.back()), 1.0) : lower_median(gaps));
+  const double step =
+      calendar.step_of(gaps.empty() ? std::max(elapsed(rows.cutoff.back(), rows.time.back()), 1.0)
+                                    : lower_median(gaps));
   if (!request.has_cutoffs) {
     leads = {request.horizon.value_or(1)};
     timeline = Timeline(calendar, step, leads[0]);
     timeline.fix_horizon(rows.time);
     return;
   }
-  timeline = Timeline(calendar, step, request.horizon ? *request.horizon : find_reach(calendar, step, rows));
+  timeline = Timeline(calendar, step,
+                      request.horizon ? *request.horizon : find_reach(calendar, step, rows));
 
   Timeline trial = timeline;
   std::vector<std::int64_t> spacings;
@@ -102,12 +106,14 @@ Opening::Opening(const Request& request, const Schedule& rows) {
     before = trial.now();
     counts.push_back(places.size());
     for (const std::size_t place : places) {
-      leads.push_back(static_cast<int>(std::min<std::int64_t>({trial.lead(place), trial.reach(), limits::lead})));
+      leads.push_back(static_cast<int>(
+          std::min<std::int64_t>({trial.lead(place), trial.reach(), limits::lead})));
     }
   });
   std::sort(leads.begin(), leads.end());
   leads.erase(std::unique(leads.begin(), leads.end()), leads.end());
-  if (!spacings.empty()) spacing = static_cast<int>(std::min<std::int64_t>(lower_median(spacings), limits::lead));
+  if (!spacings.empty())
+    spacing = static_cast<int>(std::min<std::int64_t>(lower_median(spacings), limits::lead));
   rows_per_cutoff = static_cast<int>(lower_median(counts));
 }
 

@@ -45,7 +45,8 @@ void write_open_bounds(const Request& request, const SeriesRows& rows, const Res
 // like a random walk's, with the root of the distance.
 void write_widened(const Results& results, std::size_t row, RowClock& clock, const Target& target) {
   const Layout& layout = clock.ledger().layout();
-  const double factor = std::sqrt(1 + static_cast<double>(clock.steps_since_actual()) / target.lead);
+  const double factor =
+      std::sqrt(1 + static_cast<double>(clock.steps_since_actual()) / target.lead);
   std::vector<Interval> intervals(target.intervals, target.intervals + layout.levels());
   layout.nest(intervals.data(), target.warm_level, [&](double bound, double outwards) {
     const double grown = target.forecast + factor * (bound - target.forecast);
@@ -57,16 +58,19 @@ void write_widened(const Results& results, std::size_t row, RowClock& clock, con
 void write_details(const Results& results, std::size_t row, RowClock& clock, const Target& target) {
   const auto [bias, scale] = clock.ledger().method().expected(target);
   const std::array<double, static_cast<std::size_t>(Detail::count)> details{
-      static_cast<double>(target.lead), static_cast<double>(clock.ledger().errors_seen(target.learner)),
+      static_cast<double>(target.lead),
+      static_cast<double>(clock.ledger().errors_seen(target.learner)),
       static_cast<double>(std::max<std::int64_t>(clock.steps_since_actual(), 0)), bias, scale};
-  for (std::size_t i = 0; i < details.size(); ++i) results.details[i * results.notes.size() + row] = details[i];
+  for (std::size_t i = 0; i < details.size(); ++i)
+    results.details[i * results.notes.size() + row] = details[i];
 }
 
 Note note_on(const Request& request, RowClock& clock, Time newest_actual) {
   const std::int64_t waited = clock.steps_since_actual();
   if (waited <= 0) return Note::none;
   if (request.has_cutoffs) {
-    const auto usual = static_cast<std::int64_t>(tuning::stalled_cutoffs) * clock.ranges().spacing();
+    const auto usual =
+        static_cast<std::int64_t>(tuning::stalled_cutoffs) * clock.ranges().spacing();
     return waited > std::max(usual, clock.timeline().reach()) ? Note::stalled : Note::none;
   }
   return clock.timeline().last_passed() > newest_actual ? Note::widened : Note::none;
@@ -98,7 +102,8 @@ Outcome replay(const Request& request, const SeriesRows& rows, const Settled& se
   outcome.max_delay = max_delay(request, clock);
   const auto unsettled = static_cast<std::size_t>(outcome.max_delay + longest_lead(request, clock));
   const auto newest = [&](std::size_t back) {
-    return actuals.newest(back, static_cast<double>(unsettled) * clock.timeline().step(), outcome.max_delay);
+    return actuals.newest(back, static_cast<double>(unsettled) * clock.timeline().step(),
+                          outcome.max_delay);
   };
   outcome.newest_actual = newest(0);
   const std::size_t settle_after = settles ? rows.count_through(newest(unsettled)) : 0;
@@ -109,8 +114,11 @@ Outcome replay(const Request& request, const SeriesRows& rows, const Settled& se
   for (std::size_t row = first; row < rows.time.size();) {
     const std::size_t end = first + schedule.end_of_cutoff(row - first);
     const Time cutoff = rows.cutoff[row];
-    const Target* target = clock.issue(cutoff, std::span(rows.time).subspan(row, end - row), &rows.forecast[row],
-                                       rows.x.data() + row * covariates, actuals).data();
+    const Target* target =
+        clock
+            .issue(cutoff, std::span(rows.time).subspan(row, end - row), &rows.forecast[row],
+                   rows.x.data() + row * covariates, actuals)
+            .data();
     const Note note = note_on(request, clock, outcome.newest_actual);
     for (; row < end; ++row) {
       if (std::isnan(rows.forecast[row])) continue;

@@ -40,7 +40,7 @@ struct Settled {
 struct Outcome {
   std::string model;  // as of a later settled cutoff; empty if that did not move
   Time cutoff = no_time;
-  Time awaited_from = no_time;  // earlier actuals come too late for that model
+  Time awaited_from = no_time;   // earlier actuals come too late for that model
   Time newest_actual = no_time;  // that is not in doubt of being misdated
 
   // As of the last row; `stats` is empty if the series has no model yet.

@@ -22,7 +22,8 @@ RowClock::RowClock(const Request& request, const Opening& opening, std::size_t r
 }
 
 std::span<const Target> RowClock::issue(Time cutoff, std::span<const Time> times,
-                                        const double* forecasts, const double* x, Actuals& actuals) {
+                                        const double* forecasts, const double* x,
+                                        Actuals& actuals) {
   const bool has_cutoffs = request_.has_cutoffs;
   const int horizon = request_.horizon.value_or(1);
   if (!has_cutoffs) cutoff = timeline_.cutoff_for(times[0], horizon);
@@ -52,10 +53,12 @@ std::span<const Target> RowClock::issue(Time cutoff, std::span<const Time> times
     if (has_cutoffs) {
       pending.range = static_cast<std::uint32_t>(ranges_.find(lead).value_or(0));
       pending.log_lead = std::log(lead);
-      pending.spread = std::exp(curve_.exponent() * (pending.log_lead - log_pivots_[pending.range]));
+      pending.spread =
+          std::exp(curve_.exponent() * (pending.log_lead - log_pivots_[pending.range]));
     }
-    ledger_->hold(layout.horizons[pending.range], slot, entry.step, phases_.of(entry.time, entry.step),
-                  forecasts[row], x + row * layout.covariates());
+    ledger_->hold(layout.horizons[pending.range], slot, entry.step,
+                  phases_.of(entry.time, entry.step), forecasts[row],
+                  x + row * layout.covariates());
     targets_.push_back(target(slot, entry.step));
   }
   issued_ += std::ssize(targets_);
@@ -69,7 +72,8 @@ void RowClock::make_room(const double* forecasts) {
   const std::int64_t least = request_.has_cutoffs ? 1 : request_.horizon.value_or(1);
   for (std::size_t row = 0; row < places_.size(); ++row) {
     if (std::isnan(forecasts[row])) continue;
-    leads_.push_back(static_cast<int>(std::clamp<std::int64_t>(timeline_.lead(places_[row]), least, limits::lead)));
+    leads_.push_back(static_cast<int>(
+        std::clamp<std::int64_t>(timeline_.lead(places_[row]), least, limits::lead)));
   }
   const auto has_range = [&](int lead) { return ranges_.find(lead).has_value(); };
   const bool fits = !request_.has_cutoffs || std::all_of(leads_.begin(), leads_.end(), has_range);
@@ -84,7 +88,8 @@ Target RowClock::target(std::uint32_t slot, std::int64_t step) {
   Target target = ledger_->target(ledger_->layout().horizons[pending.range], slot);
   // Times that were forecast later may have come before this one, and moved its step on.
   target.step = step;
-  target.lead = static_cast<int>(std::clamp<std::int64_t>(step - pending.issue_time + 1, 1, limits::lead));
+  target.lead =
+      static_cast<int>(std::clamp<std::int64_t>(step - pending.issue_time + 1, 1, limits::lead));
   target.spread = pending.spread;
   target.per_spread = 1 / pending.spread;
   return target;
@@ -115,7 +120,8 @@ void RowClock::release(const Timeline::Entry& entry) {
 void RowClock::change_step(double step) {
   const double ratio = timeline_.step() / step;
   const std::vector<int> seasons = seasons_at(step);
-  const bool cycles_last_as_long = !seasons.empty() && !seasons_.empty() && std::abs(seasons[0] - seasons_[0] * ratio) < 0.5;
+  const bool cycles_last_as_long =
+      !seasons.empty() && !seasons_.empty() && std::abs(seasons[0] - seasons_[0] * ratio) < 0.5;
   seasons_ = seasons;
   timeline_.change_step(step, request_.has_cutoffs);
   curve_.rescale(ratio);
@@ -128,7 +134,8 @@ void RowClock::change_step(double step) {
   }
   reshape(change, pending_.size(), cycles_last_as_long);
   for (const Timeline::Entry& entry : timeline_.upcoming()) {
-    for (auto slot = entry.newest_slot; slot != Timeline::no_slot; slot = pending_[slot].older_slot) {
+    for (auto slot = entry.newest_slot; slot != Timeline::no_slot;
+         slot = pending_[slot].older_slot) {
       ledger_->slot(slot).phase = phases_.of(entry.time, entry.step);
       pending_[slot].log_lead += std::log(ratio);
     }

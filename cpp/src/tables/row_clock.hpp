@@ -34,8 +34,8 @@ class RowClock {
   RowClock(const Request& request, std::string_view saved);
   RowClock(const Request& request, const ReleasedSeries& released);
 
-  // Learns from the actuals that were known at a cutoff, and issues its rows. Returns the targets of
-  // those whose forecast is not NaN. `x` has each row's covariates.
+  // Learns from the actuals that were known at a cutoff, and issues its rows. Returns the targets
+  // of those whose forecast is not NaN. `x` has each row's covariates.
   std::span<const Target> issue(Time cutoff, std::span<const Time> times, const double* forecasts,
                                 const double* x, Actuals& actuals);
   [[nodiscard]] std::string save();
@@ -79,7 +79,8 @@ class RowClock {
 
   // The ledger's shape follows the members below, and changes by a save and a load.
   void make_ledger(std::size_t slots);
-  void reshape(const LeadRanges::Change& change, std::size_t slots, bool cycles_last_as_long = true);
+  void reshape(const LeadRanges::Change& change, std::size_t slots,
+               bool cycles_last_as_long = true);
   void describe_shape(Archive& archive);
   PendingList save_ledger(RecordWriter& records);
   void load_ledger(const GroupReader& records, const PendingList& list, const Reshape& reshape);

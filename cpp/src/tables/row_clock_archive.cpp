@@ -23,7 +23,9 @@ void RowClock::PendingList::describe(Archive& archive) {
   archive.any_numbers("spreads", spreads);
   archive.require([&] {
     const std::size_t count = steps.size();
-    const auto is_tick = [](std::int64_t tick) { return tick >= -limits::lead && tick < std::int64_t{1} << 60; };
+    const auto is_tick = [](std::int64_t tick) {
+      return tick >= -limits::lead && tick < std::int64_t{1} << 60;
+    };
     return ranges.size() == count && issue_times.size() == count && log_leads.size() == count &&
            spreads.size() == count && std::all_of(issue_times.begin(), issue_times.end(), is_tick);
   });
@@ -85,7 +87,8 @@ Sources RowClock::level_sources(const std::vector<double>& stored) const {
 
 void RowClock::make_ledger(std::size_t slots) {
   // The horizon of a job without cutoffs may have grown.
-  if (!request_.has_cutoffs && ranges_[0].last < request_.horizon) ranges_.set_only(request_.horizon.value_or(1));
+  if (!request_.has_cutoffs && ranges_[0].last < request_.horizon)
+    ranges_.set_only(request_.horizon.value_or(1));
   Options options = request_.model.options;
   options.horizons.clear();
   log_pivots_.clear();
@@ -132,7 +135,8 @@ RowClock::PendingList RowClock::save_ledger(RecordWriter& records) {
   std::vector<Target> targets;
   for (const Timeline::Entry& entry : timeline_.upcoming()) {
     const std::ptrdiff_t first = std::ssize(targets);
-    for (auto slot = entry.newest_slot; slot != Timeline::no_slot; slot = pending_[slot].older_slot) {
+    for (auto slot = entry.newest_slot; slot != Timeline::no_slot;
+         slot = pending_[slot].older_slot) {
       targets.push_back(target(slot, entry.step));
     }
     std::reverse(targets.begin() + first, targets.end());
@@ -152,39 +156,48 @@ RowClock::PendingList RowClock::save_ledger(RecordWriter& records) {
 }
 
 // A listed forecast whose step is not upcoming is left out.
-void RowClock::load_ledger(const GroupReader& records, const PendingList& list, const Reshape& reshape) {
+void RowClock::load_ledger(const GroupReader& records, const PendingList& list,
+                           const Reshape& reshape) {
   Archive archive = Archive::load(records, &reshape);
   const std::span<Timeline::Entry> upcoming = timeline_.upcoming();
   for (Timeline::Entry& entry : upcoming) entry.newest_slot = Timeline::no_slot;
   free_slots_.erase(free_slots_.end() - std::ssize(list.steps), free_slots_.end());
   std::vector<std::uint32_t> oldest_first(list.steps.size());
   std::iota(oldest_first.begin(), oldest_first.end(), 0);
-  std::stable_sort(oldest_first.begin(), oldest_first.end(), [&](auto a, auto b) { return list.issue_times[a] < list.issue_times[b]; });
+  std::stable_sort(oldest_first.begin(), oldest_first.end(),
+                   [&](auto a, auto b) { return list.issue_times[a] < list.issue_times[b]; });
   std::vector<Target> targets(list.steps.size());
   for (const std::uint32_t slot : oldest_first) {
     archive.require([&] { return list.ranges[slot] < ranges_.size(); });
     const std::int64_t step = list.steps[slot];
-    const auto entry = std::partition_point(upcoming.begin(), upcoming.end(), [&](const auto& one) { return one.step < step; });
+    const auto entry = std::partition_point(upcoming.begin(), upcoming.end(),
+                                            [&](const auto& one) { return one.step < step; });
     const bool is_upcoming = entry != upcoming.end() && entry->step == step;
     if (!is_upcoming) free_slots_.push_back(slot);
     pending_[slot] = {is_upcoming ? std::exchange(entry->newest_slot, slot) : Timeline::no_slot,
-                      list.ranges[slot], list.issue_times[slot], list.log_leads[slot], list.spreads[slot]};
+                      list.ranges[slot], list.issue_times[slot], list.log_leads[slot],
+                      list.spreads[slot]};
     targets[slot] = target(slot, is_upcoming ? step : list.issue_times[slot]);
   }
   describe_ledger(archive, targets);
 
   std::vector<Tally> tallies;
-  for (const std::size_t level : reshape.levels.of) tallies.push_back(level == Sources::none ? Tally() : tallies_[level]);
+  for (const std::size_t level : reshape.levels.of)
+    tallies.push_back(level == Sources::none ? Tally() : tallies_[level]);
   tallies_ = tallies;
 }
 
-void RowClock::reshape(const LeadRanges::Change& change, std::size_t slots, bool cycles_last_as_long) {
+void RowClock::reshape(const LeadRanges::Change& change, std::size_t slots,
+                       bool cycles_last_as_long) {
   std::string bytes;
   RecordWriter records(bytes);
   PendingList list = save_ledger(records);
-  for (std::uint32_t& range : list.ranges) range = static_cast<std::uint32_t>(change.successors[range]);
+  for (std::uint32_t& range : list.ranges)
+    range = static_cast<std::uint32_t>(change.successors[range]);
   make_ledger(slots);
-  load_ledger(GroupReader(bytes), list, {change.sources, change.sources, Sources::same(tallies_.size()), cycles_last_as_long});
+  load_ledger(
+      GroupReader(bytes), list,
+      {change.sources, change.sources, Sources::same(tallies_.size()), cycles_last_as_long});
 }
 
 }  // namespace rescp::tables

@@ -26,7 +26,8 @@ Timeline::Timeline(const Calendar& calendar, double step, std::int64_t reach)
 
 std::int64_t Timeline::steps_in(double span) const {
   if (span <= step_) return 1;
-  return static_cast<std::int64_t>(std::min<double>(std::ceil(span / step_ - step_jitter), limits::lead));
+  return static_cast<std::int64_t>(
+      std::min<double>(std::ceil(span / step_ - step_jitter), limits::lead));
 }
 
 void Timeline::place(Time cutoff, std::span<const Time> times, std::vector<std::size_t>& places) {
@@ -53,14 +54,16 @@ std::size_t Timeline::insert(Time cutoff, Time time, std::size_t from) {
   if (from < place && entries_[from].time == time) return from;
   if (from < place && time <= entries_.back().time) {
     const auto is_earlier = [&](const Entry& entry) { return entry.time < time; };
-    place = std::partition_point(entries_.begin() + from, entries_.end(), is_earlier) - entries_.begin();
+    place = std::partition_point(entries_.begin() + from, entries_.end(), is_earlier) -
+            entries_.begin();
     if (entries_[place].time == time) return place;
   }
   const Entry before = place > first_ ? entries_[place - 1] : Entry{cutoff, now_ - 1};
   std::int64_t step = before.step + 1;
   std::int64_t missing = steps_in(elapsed(before.time, time)) - 1;
   if (place < entries_.size()) {  // steps that were missing here are counted already
-    const std::int64_t counted = std::clamp<std::int64_t>(entries_[place].step - step - 1, 0, missing);
+    const std::int64_t counted =
+        std::clamp<std::int64_t>(entries_[place].step - step - 1, 0, missing);
     step += counted;
     missing -= counted;
   }
@@ -98,7 +101,8 @@ bool Timeline::never_closes() const {
 std::size_t Timeline::append(Time time) {
   forget_passed();
   const std::int64_t step = entries_.empty() ? now_ : entries_.back().step + 1;
-  if (!entries_.empty() && elapsed(entries_.back().time, time) < (1 - step_jitter) * horizon_step_) {
+  if (!entries_.empty() &&
+      elapsed(entries_.back().time, time) < (1 - step_jitter) * horizon_step_) {
     newest_short_step_ = step;
   }
   entries_.push_back({time, step});
@@ -121,21 +125,25 @@ Time Timeline::cutoff_for(Time time, std::size_t horizon) const {
   if (!is_short && newest_short_step_ <= entries_[place].step) return entries_[place].time;
   const double least = static_cast<double>(horizon) * horizon_step_;
   const auto is_old_enough = [&](const Entry& entry) { return elapsed(entry.time, time) >= least; };
-  place = std::partition_point(&entries_[first_], &entries_[place] + 1, is_old_enough) - entries_.data();
+  place = std::partition_point(&entries_[first_], &entries_[place] + 1, is_old_enough) -
+          entries_.data();
   return place == first_ ? no_time : entries_[place - 1].time;
 }
 
 std::optional<double> Timeline::new_step_at(std::size_t place) const {
   const std::size_t last = std::min(place + gaps_to_change_step, entries_.size() - 1);
   if (last < gaps_to_change_step) return std::nullopt;
-  const auto gap_before = [&](std::size_t i) { return elapsed(entries_[i - 1].time, entries_[i].time); };
+  const auto gap_before = [&](std::size_t i) {
+    return elapsed(entries_[i - 1].time, entries_[i].time);
+  };
   for (std::size_t i = 0; i < gaps_to_change_step; ++i) {
     if (is_about(gap_before(last - i), step_)) return std::nullopt;
   }
   std::vector<double> gaps;
   for (std::size_t i = 0; i < gaps_to_change_step; ++i) gaps.push_back(gap_before(last - i));
   const double step = calendar_->step_of(lower_median(gaps));
-  const auto agreeing = std::count_if(gaps.begin(), gaps.end(), [&](double gap) { return is_about(gap, step); });
+  const auto agreeing =
+      std::count_if(gaps.begin(), gaps.end(), [&](double gap) { return is_about(gap, step); });
   if (4 * agreeing < 3 * std::ssize(gaps)) return std::nullopt;
   return step;
 }
@@ -143,7 +151,8 @@ std::optional<double> Timeline::new_step_at(std::size_t place) const {
 void Timeline::change_step(double step, bool fills) {
   const double ratio = step_ / step;
   const auto scaled = [&](std::int64_t steps) {
-    return static_cast<std::int64_t>(std::clamp<double>(std::round(static_cast<double>(steps) * ratio), 1, limits::lead));
+    return static_cast<std::int64_t>(
+        std::clamp<double>(std::round(static_cast<double>(steps) * ratio), 1, limits::lead));
   };
   step_ = step;
   // A gap keeps its length in time, less what of it was a closure.
@@ -193,8 +202,9 @@ void Timeline::describe(Archive& archive) {
     return std::adjacent_find(values.begin(), values.end(), std::greater_equal()) == values.end();
   };
   archive.require([&] {
-    return step_ >= 1 && step_ <= 0x1p62 && times.size() == steps.size() && passed <= times.size() &&
-           is_rising(times) && std::all_of(steps.begin(), steps.end(), Archive::is_count);
+    return step_ >= 1 && step_ <= 0x1p62 && times.size() == steps.size() &&
+           passed <= times.size() && is_rising(times) &&
+           std::all_of(steps.begin(), steps.end(), Archive::is_count);
   });
   first_ = passed;
   for (std::size_t i = 0; i < times.size(); ++i) entries_.push_back({times[i], steps[i]});

@@ -36,7 +36,8 @@ class Timeline {
     }
   }
 
-  // After `advance`, takes the ascending times of a cutoff's rows, and writes their entries' places.
+  // After `advance`, takes the ascending times of a cutoff's rows, and writes their entries'
+  // places.
   void place(Time cutoff, std::span<const Time> times, std::vector<std::size_t>& places);
   // For a table without cutoffs, whose rows are its steps. Returns the entry's place.
   std::size_t append(Time time);
@@ -63,7 +64,9 @@ class Timeline {
   [[nodiscard]] std::int64_t lead(std::size_t place) const {
     return entries_[place].step - now_ + 1;
   }
-  [[nodiscard]] Time last_passed() const { return first_ > 0 ? entries_[first_ - 1].time : no_time; }
+  [[nodiscard]] Time last_passed() const {
+    return first_ > 0 ? entries_[first_ - 1].time : no_time;
+  }
   [[nodiscard]] double step() const { return step_; }
   [[nodiscard]] std::int64_t reach() const { return reach_; }
   // How many steps it takes to cover a span of time.

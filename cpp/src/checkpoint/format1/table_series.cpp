@@ -1,5 +1,5 @@
-// A series of a job that release 0.1 saved. Its blocks of leads become ranges, its pending forecasts
-// stay pending, and so do those whose actuals were late.
+// A series of a job that release 0.1 saved. Its blocks of leads become ranges, its pending
+// forecasts stay pending, and so do those whose actuals were late.
 #include <algorithm>
 #include <cmath>
 
@@ -33,7 +33,8 @@ RowClock::RowClock(const Request& request, const ReleasedSeries& released) : req
       upcoming.push_back({released.times[i], step});
     }
   }
-  timeline_ = Timeline(request.calendar, request.calendar.step_of(released.step), layout.longest_lead());
+  timeline_ =
+      Timeline(request.calendar, request.calendar.step_of(released.step), layout.longest_lead());
   timeline_.resume(clock->time(), upcoming);
   timeline_.fix_horizon(released.times);
 
@@ -41,7 +42,8 @@ RowClock::RowClock(const Request& request, const ReleasedSeries& released) : req
   ranges_ = LeadRanges(options.pool, request.pool);
   for (std::size_t i = 0; i < layout.horizons.size(); ++i) {
     const Layout::Horizon& horizon = layout.horizons[i];
-    if (horizon.learner == ranges_.size()) ranges_.add_block(horizon.lead, layout.learner_leads[horizon.learner]);
+    if (horizon.learner == ranges_.size())
+      ranges_.add_block(horizon.lead, layout.learner_leads[horizon.learner]);
     horizons.of.resize(ranges_.size());
     horizons.of.back() = i;
   }
@@ -51,7 +53,8 @@ RowClock::RowClock(const Request& request, const ReleasedSeries& released) : req
   pending_ticks_ = static_cast<std::uint32_t>(layout.pending_ticks);
   learning_lag_ = static_cast<std::uint32_t>(layout.learning_lag);
   tallies_.resize(layout.levels());
-  for (std::size_t i = 0; i < clock->tallies().size(); ++i) tallies_[i % layout.levels()].add(clock->tallies()[i]);
+  for (std::size_t i = 0; i < clock->tallies().size(); ++i)
+    tallies_[i % layout.levels()].add(clock->tallies()[i]);
   const std::vector<Stats> stats = clock->stats();
   for (std::size_t i = 0; i < stats.size(); i += layout.levels()) issued_ += stats[i].issued;
 
@@ -67,7 +70,8 @@ RowClock::RowClock(const Request& request, const ReleasedSeries& released) : req
     }
   }
   make_ledger(list.steps.size() + 1);
-  load_ledger(records, list, {Sources::same(layout.learners()), horizons, level_sources(options.levels)});
+  load_ledger(records, list,
+              {Sources::same(layout.learners()), horizons, level_sources(options.levels)});
 }
 
 }  // namespace rescp::tables

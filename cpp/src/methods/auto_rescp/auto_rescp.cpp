@@ -56,7 +56,7 @@ class StandardisedQuantile final : public Method {
     calibrator_.describe(archive);
     archive("fallback", fallback_);
     archive.each_learner("learners", learners_.size(),
-                 [&](std::size_t i) { learners_[i].describe(archive, features); });
+                         [&](std::size_t i) { learners_[i].describe(archive, features); });
     archive("standardisers", standardisers_);
     describe_pending(archive, pending, features);
     recent_forecasts_.describe(archive);
@@ -109,7 +109,8 @@ class StandardisedQuantile final : public Method {
 
   [[nodiscard]] Expected expected(const Target& target) const override {
     const Prediction& prediction = predictions_[target.slot];
-    return {target.spread * (prediction.offset + prediction.bias), target.spread * prediction.scale};
+    return {target.spread * (prediction.offset + prediction.bias),
+            target.spread * prediction.scale};
   }
 
   Explanation explain(const Target& latest) override {

@@ -19,7 +19,9 @@ void list_bias_features(const Situation& now, auto& add_level, auto& add) {
   const double limit = tuning::bias_feature_limit * errors.error_size.scale();
   const auto in_bases = [=](double amount) { return clip(amount, limit) * per_base; };
   const double fresh_error = in_bases(errors.last - errors.mean.slow);
-  const auto gap_to = [&](double value) { return in_bases((value - now.forecast) * now.per_spread); };
+  const auto gap_to = [&](double value) {
+    return in_bases((value - now.forecast) * now.per_spread);
+  };
   const double gap_to_last = gap_to(actuals.last);
 
   add("intercept", 1);
@@ -286,7 +288,8 @@ Key Features::key(const Situation& now, const Prediction& prediction) const {
   const double per_scale = 1 / prediction.scale;
   const double swing = actuals.swing.scale() + tuning::magnitude_floor * now.base;
   const double gain = tuning::key_other_gain;
-  const double gap_to_last = ((actuals.last - now.forecast) * now.per_spread - prediction.bias) * per_scale;
+  const double gap_to_last =
+      ((actuals.last - now.forecast) * now.per_spread - prediction.bias) * per_scale;
 
   std::array<double, key_size> coordinates{};
   std::size_t size = 0;

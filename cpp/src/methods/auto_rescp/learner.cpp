@@ -88,19 +88,20 @@ Prediction Learner::predict(const Target& target, ForecastPath path, bool wants_
   for (std::size_t i = 0; i < cycles.size(); ++i) {
     phases[i] = profiles_.view(i, target.phase, target.step, target.step + 1 - next_step_);
   }
-  Situation now{.actuals = series_.actuals,
-                .errors = errors_,
-                .reservoir = series_.reservoir,
-                .phases = {phases.data(), cycles.size()},
-                .covariates = {series_.covariates.data(), series_.covariates.size()},
-                .forecast = target.value(prediction.offset),
-.spread = target.spread,
-.per_spread = target.per_spread,
-                .path = path,
-                .pooled = series_.pooled,
-                .lead_share = series_.pooled ? std::min(static_cast<double>(target.lead) / lead_, 1.0) : 1,
-                .lead = static_cast<double>(target.lead),
-                .base = prediction.base};
+  Situation now{
+      .actuals = series_.actuals,
+      .errors = errors_,
+      .reservoir = series_.reservoir,
+      .phases = {phases.data(), cycles.size()},
+      .covariates = {series_.covariates.data(), series_.covariates.size()},
+      .forecast = target.value(prediction.offset),
+      .spread = target.spread,
+      .per_spread = target.per_spread,
+      .path = path,
+      .pooled = series_.pooled,
+      .lead_share = series_.pooled ? std::min(static_cast<double>(target.lead) / lead_, 1.0) : 1,
+      .lead = static_cast<double>(target.lead),
+      .base = prediction.base};
   if (cycles.size() > 0) {
     write_harmonics(target.phase, cycles.period(0), now.waves.size() / 2, now.waves.data());
   }
@@ -137,7 +138,8 @@ void Learner::read_out(const Situation& now, Prediction& prediction) {
   const double turmoil = std::clamp(errors_.regime.size() - 1, 0.0, tuning::regime_inflation_limit);
   prediction.inflation = 1 + tuning::regime_inflation * overlap_.rate_factor * turmoil;
 
-  if (const Edge* edge = series_.actuals.edges.nearest(now.forecast + now.spread * prediction.bias)) {
+  if (const Edge* edge =
+          series_.actuals.edges.nearest(now.forecast + now.spread * prediction.bias)) {
     features.write_edge(now, *edge);
     prediction.edge = edge->value;
     prediction.edge_outwards = edge->outwards;

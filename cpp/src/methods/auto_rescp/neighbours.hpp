@@ -66,7 +66,8 @@ class Neighbours {
     // A learner that takes another lead may begin or cease to weigh.
     for (std::size_t i = 0; archive.loading() && i < wanted; ++i) {
       Key key = origin_key;
-      if (bytes.size() == n * key_size) std::copy_n(&bytes[i * key_size], key_size, bytes_of(key).begin());
+      if (bytes.size() == n * key_size)
+        std::copy_n(&bytes[i * key_size], key_size, bytes_of(key).begin());
       set(i, key);
     }
     archive("sharpness", sharpness_);
