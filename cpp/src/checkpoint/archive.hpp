@@ -132,6 +132,7 @@ class Archive {
     for (GroupReader items = reader_.group(name); const auto item = items.next();) {
       stored.emplace_back(*item);
     }
+    if (stored.empty()) stored.resize(reshape_->learners.stored);  // the list is new
     require([&] { return stored.size() == reshape_->learners.stored; });
     for (std::size_t i = 0; i < count; ++i) {
       read_from(stored[reshape_->learners.of[i]], [&] { describe(i); });

@@ -75,9 +75,10 @@ struct Layout {
   std::vector<Horizon> horizons;         // shortest lead first
   std::vector<int> learner_leads;        // the longest lead that each learner serves
   std::vector<std::size_t> level_order;  // lowest level first
-  // A table's clock sets these four itself, as its horizons stand for ranges of leads.
+  // A table's clock sets these itself, as its horizons stand for ranges of leads.
   std::size_t slots = 0;
   bool pooled = false;            // whether a learner serves several leads
+  std::size_t range_errors = 0;   // how many a cutoff gives such a learner, where it is a table's
   std::size_t pending_ticks = 0;  // for how many ticks a forecast may stay pending
   std::size_t learning_lag = 0;   // how much later than another a learner may hear of a tick
   Grid grid;

@@ -32,6 +32,7 @@ struct Target {
   // every error in this unit, so that all the range's errors are alike.
   double spread = 1;
   double per_spread = 1;
+  double place_in_range = -1;  // from 0 at its first lead to 1 at its last; below 0 without one
 
   [[nodiscard]] double error(double value) const { return (value - forecast) * per_spread; }
   [[nodiscard]] double value(double error) const { return forecast + spread * error; }

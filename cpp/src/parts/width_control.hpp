@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/method.hpp"
+#include "parts/lead_steering.hpp"
 #include "parts/tuning.hpp"
 
 namespace rescp {
@@ -18,7 +19,7 @@ class WidthControl {
   WidthControl(const Layout& layout, double gamma, double long_floor = tuning::least_log_width)
       : levels_(layout.options.levels),
         logs_(layout.learners() * layout.levels()),
-        factors_(logs_.size(), 1) {
+        factors_(logs_.size(), 1), by_lead_(layout), steers_(gamma > 0) {
     require_between("gamma", gamma, 0, 1);
     // Overlapping forecasts miss in runs that are reported late, so long leads move slowly.
     // Misses are rare at high levels, so each counts for more.
@@ -28,14 +29,14 @@ class WidthControl {
         const double for_level = long_floor * std::max((1 - level) / tuning::usual_miss_rate, 1.0);
         floors_.push_back(
             std::clamp(for_level, tuning::least_log_width, tuning::least_log_width / lead));
-        rates_.push_back(gamma *
-                         std::sqrt(std::max(tuning::usual_miss_rate / (1 - level), 1.0) / lead));
+        rates_.push_back(gamma * std::sqrt(scarcity(level) / lead));
       }
     }
   }
 
-  [[nodiscard]] double factor(std::size_t learner, std::size_t index) const {
-    return factors_[learner * levels_.size() + index];
+  [[nodiscard]] double factor(const Target& target, std::size_t index) const {
+    const double common = factors_[target.learner * levels_.size() + index];
+    return by_lead_.applies_to(target) ? common * std::exp(by_lead_.log_factor(target, index)) : common;
   }
 
   void learn(const Actual& actual, const Target& target) {
@@ -56,21 +57,30 @@ class WidthControl {
     logs_[cell] =
         std::clamp(logs_[cell] + gain * rates_[cell] * excess, floor, tuning::most_log_width);
     factors_[cell] = std::exp(logs_[cell]);
+    if (by_lead_.applies_to(target) && steers_ && !target.is_point(index)) {
+      by_lead_.learn(target, index, excess * std::sqrt(scarcity(levels_[index])));
+    }
   }
 
   void describe(Archive& archive) {
     archive.by_learner_and_level("log_widths", logs_, levels_.size());
+    by_lead_.describe(archive);
     archive.scratch(factors_);
     for (std::size_t i = 0; archive.loading() && i < logs_.size(); ++i)
       factors_[i] = std::exp(logs_[i]);
   }
 
  private:
+  // How many times rarer than usual a level's misses are.
+  static double scarcity(double level) { return std::max(tuning::usual_miss_rate / (1 - level), 1.0); }
+
   std::vector<double> levels_;
   std::vector<double> rates_;   // [learner][level]
   std::vector<double> floors_;  // [learner][level]
   Buffer<double> logs_;         // [learner][level]
   Buffer<double> factors_;      // their exponentials
+  LeadSteering by_lead_;
+  bool steers_;
 };
 
 }  // namespace rescp

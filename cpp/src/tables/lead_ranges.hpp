@@ -11,7 +11,7 @@
 namespace rescp::tables {
 
 // Each range of leads has a learner. Ranges widen with the lead, and with the time between cutoffs:
-// forecasts that are issued once a day share one learner for four days ahead.
+// forecasts that are issued once a day share one learner for three days ahead.
 class LeadRanges {
  public:
   struct Range {
@@ -19,6 +19,10 @@ class LeadRanges {
     int last;      // the longest lead that it had when it began, which sets its learner's rates
     int limit;     // the first lead that is too long to join it
     double pivot;  // the lead in whose errors' unit its learner thinks
+
+    // From 0 to 1, in the root of the lead, as errors change fastest at the shortest. -1 if it
+    // began with one lead.
+    [[nodiscard]] double place_of(int lead) const;
   };
 
   struct Change {

@@ -51,10 +51,10 @@ std::span<const Target> RowClock::issue(Time cutoff, std::span<const Time> times
     Pending& pending = pending_[slot];
     pending = {std::exchange(entry.newest_slot, slot), 0, entry.step - lead + 1, 0, 1};
     if (has_cutoffs) {
-      pending.range = static_cast<std::uint32_t>(ranges_.find(lead).value_or(0));
-      pending.log_lead = std::log(lead);
-      pending.spread =
-          std::exp(curve_.exponent() * (pending.log_lead - log_pivots_[pending.range]));
+      const Place& place = place_of(lead);
+      pending.range = place.range;
+      pending.log_lead = place.log_lead;
+      pending.spread = std::exp(curve_.exponent() * place.log_over_pivot);
     }
     ledger_->hold(layout.horizons[pending.range], slot, entry.step,
                   phases_.of(entry.time, entry.step), forecasts[row],
@@ -75,12 +75,24 @@ void RowClock::make_room(const double* forecasts) {
     leads_.push_back(static_cast<int>(
         std::clamp<std::int64_t>(timeline_.lead(places_[row]), least, limits::lead)));
   }
-  const auto has_range = [&](int lead) { return ranges_.find(lead).has_value(); };
+  const auto has_range = [&](int lead) { return place_of(lead).range != Timeline::no_slot; };
   const bool fits = !request_.has_cutoffs || std::all_of(leads_.begin(), leads_.end(), has_range);
   const bool has_slots = leads_.size() <= free_slots_.size();
   if (fits && has_slots) return;
   reshape(fits ? LeadRanges::Change::none(ranges_.size()) : ranges_.admit(leads_),
           has_slots ? pending_.size() : 2 * pending_.size() + leads_.size());
+}
+
+const RowClock::Place& RowClock::place_of(int lead) {
+  if (std::ssize(places_by_lead_) <= lead) places_by_lead_.resize(lead + 1);
+  Place& place = places_by_lead_[lead];
+  if (place.range != Timeline::no_slot) return place;
+  if (const auto found = ranges_.find(lead)) {
+    const LeadRanges::Range& range = ranges_[*found];
+    const double log_lead = std::log(lead);
+    place = {static_cast<std::uint32_t>(*found), range.place_of(lead), log_lead, log_lead - std::log(range.pivot)};
+  }
+  return place;
 }
 
 Target RowClock::target(std::uint32_t slot, std::int64_t step) {
@@ -92,6 +104,7 @@ Target RowClock::target(std::uint32_t slot, std::int64_t step) {
       static_cast<int>(std::clamp<std::int64_t>(step - pending.issue_time + 1, 1, limits::lead));
   target.spread = pending.spread;
   target.per_spread = 1 / pending.spread;
+  if (pooled_ != 0) target.place_in_range = place_of(target.lead).in_range;
   return target;
 }
 

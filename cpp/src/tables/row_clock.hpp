@@ -59,6 +59,13 @@ class RowClock {
     double log_lead;
     double spread;
   };
+  // Where a lead lies.
+  struct Place {
+    std::uint32_t range = Timeline::no_slot;  // which stands for none
+    double in_range = -1;
+    double log_lead = 0;
+    double log_over_pivot = 0;
+  };
   // The pending forecasts, as they are saved: by time, and for each time oldest first.
   struct PendingList {
     std::vector<std::int64_t> steps;
@@ -73,6 +80,7 @@ class RowClock {
   void learn(const Timeline::Entry& entry, double y);
   void release(const Timeline::Entry& entry);
   Target target(std::uint32_t slot, std::int64_t step);
+  const Place& place_of(int lead);
   void change_step(double step);
   void make_room(const double* forecasts);
   [[nodiscard]] std::vector<int> seasons_at(double step) const;
@@ -103,7 +111,7 @@ class RowClock {
   Phases phases_;
   std::vector<Pending> pending_;  // [slot]
   std::vector<std::uint32_t> free_slots_;
-  std::vector<double> log_pivots_;  // [range]
+  std::vector<Place> places_by_lead_;  // filled as leads come
   // Of the call in progress.
   std::vector<std::size_t> places_;
   std::vector<int> leads_;

@@ -91,10 +91,8 @@ void RowClock::make_ledger(std::size_t slots) {
     ranges_.set_only(request_.horizon.value_or(1));
   Options options = request_.model.options;
   options.horizons.clear();
-  log_pivots_.clear();
   for (std::size_t i = 0; i < ranges_.size(); ++i) {
     options.horizons.push_back(ranges_[i].last);
-    log_pivots_.push_back(std::log(ranges_[i].pivot));
   }
   options.seasons = seasons_;
   options.pool = 1;
@@ -108,6 +106,8 @@ void RowClock::make_ledger(std::size_t slots) {
   pooled_ |= static_cast<std::uint8_t>(ranges_.pool_leads());
   layout.slots = slots;
   layout.pooled = pooled_ != 0;
+  const int ranges = static_cast<int>(ranges_.size());
+  layout.range_errors = layout.pooled ? (rows_per_cutoff_ + ranges - 1) / ranges : 0;
   layout.pending_ticks = pending_ticks_;
   layout.learning_lag = learning_lag_;
 
@@ -117,6 +117,7 @@ void RowClock::make_ledger(std::size_t slots) {
   check_memory(measure.memory_bytes());
   Archive allocate = Archive::allocate();
   describe_ledger(allocate, {});
+  places_by_lead_.clear();
   phases_ = Phases(request_.calendar, timeline_.step(), seasons_);
   pending_.assign(slots, {});
   free_slots_.resize(slots);

@@ -173,7 +173,7 @@ void Calibrator::predict(const Target& target, Prediction& prediction, const Lea
     // A rare level is far out already, and both allowances for volatility would overshoot there.
     const double commonness = 1 - levels_[level].rarity;
     const double scale = prediction.scale * (1 + commonness * (prediction.inflation - 1));
-    const double steered = (control_.factor(target.learner, level) - 1) * reach(lower, upper);
+    const double steered = (control_.factor(target, level) - 1) * reach(lower, upper);
     const double extra = scale * commonness * margin * reach(lower, upper);
     input.errors = {centre + scale * (lower - steered) + prediction.doubt.lower,
                     centre + scale * (upper + steered) + prediction.doubt.upper};

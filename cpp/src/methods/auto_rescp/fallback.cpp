@@ -79,7 +79,7 @@ void Fallback::mix(const Target& target, const Prediction& prediction, const Ove
 
     // Steering narrows it by its rank: moved in by a hair, a bound on a tie would miss them all.
     // Next to an edge, the rank itself can jump from the edge to a far value, and is left alone.
-    const double factor = steering.factor(target.learner, level);
+    const double factor = steering.factor(target, level);
     const double odds = factor < 1 && prediction.edge_chance == 0 ? factor * factor : 1;
     Interval plain = window.quantiles(tail / (tail + (1 - tail) * odds));
     const double widening =

@@ -180,7 +180,7 @@ class QuantileReadout final : public Method {
       const double spread = read_out(target);
       for (std::size_t level = 0; level < layout_.levels(); ++level) {
         const std::size_t pair = 2 + 2 * level;
-        const double excess = control_.factor(target.learner, level) - 1;
+        const double excess = control_.factor(target, level) - 1;
         // The cube takes over when the tails are far heavier than the spread suggests.
         const double margin = (excess * spread + excess * excess * excess) *
                               std::max(quantiles_[pair + 1].prior, 1.0);
