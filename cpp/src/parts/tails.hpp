@@ -91,6 +91,18 @@ class Tails {
   static std::size_t accumulate(double* sums, std::size_t n, double mass, const auto& weight) {
     double total = 0;
     std::size_t count = 0;
+    // Four at a time, so that an addition need not wait for the one before.
+    for (; count + 4 < n; count += 4) {
+      const double first = weight(count);
+      const double two = first + weight(count + 1);
+      const double three = two + weight(count + 2);
+      const double after = total + (three + weight(count + 3));
+      if (!(after <= mass)) break;
+      sums[count + 1] = total + first;
+      sums[count + 2] = total + two;
+      sums[count + 3] = total + three;
+      sums[count + 4] = total = after;
+    }
     while (count + 1 < n && (total += weight(count)) <= mass) sums[++count] = total;
     return count;
   }

@@ -35,7 +35,11 @@ LeadRanges::Change LeadRanges::admit(std::span<const int> leads) {
   auto [sources, successors] = Change::none(ranges_.size());
   for (const int lead : leads) {
     if (find(lead)) continue;
-    const int limit = limit_from(lead);  // no other range begins below it
+    int limit = limit_from(lead);  // no other range begins below it
+    // Where more ranges must follow, none needs to be as wide, and the last is then not left short.
+    if (pool_ == 0 && leads.back() >= limit) {
+      limit = lead + static_cast<int>(std::ceil(tuning::inner_range_share * (limit - lead)));
+    }
     const int last = *(std::lower_bound(leads.begin(), leads.end(), limit) - 1);
     Range range{lead, last, limit, lead == last ? lead : std::sqrt(1.0 * lead * last)};
     const auto is_below = [&](const Range& other) { return other.first < lead; };

@@ -19,6 +19,28 @@ struct Key {
   auto operator<=>(const Key&) const = default;
 };
 
+// Most keys come in two ordered runs, a job's rows and the new ones, or else in no order at all.
+// Then they are first dealt into buckets by their cutoff, which leaves a few in each.
+void sort_keys(std::vector<Key>& keys) {
+  const auto second_run = std::is_sorted_until(keys.begin(), keys.end());
+  if (std::is_sorted(second_run, keys.end())) return std::inplace_merge(keys.begin(), second_run, keys.end());
+  const auto [least, most] = std::minmax_element(keys.begin(), keys.end());
+  const Time first = least->cutoff;
+  const double per_time = static_cast<double>(keys.size() - 1) / (elapsed(first, most->cutoff) + 1);
+  const auto bucket = [&](const Key& key) { return static_cast<std::size_t>(elapsed(first, key.cutoff) * per_time); };
+  std::vector<std::size_t> ends(keys.size() + 1);
+  for (const Key& key : keys) ++ends[bucket(key) + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<Key> dealt(keys.size());
+  for (const Key& key : keys) dealt[ends[bucket(key)]++] = key;
+  std::size_t start = 0;
+  for (const std::size_t end : ends) {
+    if (end > start + 1) std::sort(&dealt[start], dealt.data() + end);
+    start = end;
+  }
+  keys.swap(dealt);
+}
+
 }  // namespace
 
 std::int64_t order_rows(std::span<const std::int32_t> series, std::span<const Time> cutoff,
@@ -45,7 +67,7 @@ std::int64_t order_rows(std::span<const std::int32_t> series, std::span<const Ti
     if (std::adjacent_find(rows.begin(), rows.end(), is_not_before) == rows.end()) return;
     std::vector<Key> keys(rows.size());
     std::transform(rows.begin(), rows.end(), keys.begin(), key);
-    std::stable_sort(keys.begin(), keys.end());  // a merge sort, as most come in a few ordered runs
+    sort_keys(keys);
     for (std::size_t k = 0; k < keys.size(); ++k) {
       rows[k] = keys[k].row;
       if (k == 0 || keys[k].cutoff == no_time) continue;

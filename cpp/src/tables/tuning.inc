@@ -1,9 +1,10 @@
 // The tuned numbers of tables, as TUNED(name, value).
 
 // Ranges of leads
-TUNED(range_ratio, 1.3)       // a range reaches at least this many times its first lead
+TUNED(range_ratio, 1.45)       // a range reaches at least this many times its first lead
 TUNED(range_cutoffs, 3.2)     // and spans this many times the steps between cutoffs,
 TUNED(steps_per_range_cutoff, 3)  // or less where cutoffs are frequent: a time for so many steps
+TUNED(inner_range_share, 0.62)
 
 // The curve of errors over leads
 TUNED(prior_exponent, 0.25)

@@ -23,6 +23,7 @@ from rescp.tables.settling import by_series
 from rescp.tables.times import AWARE, INTEGERS, as_times
 
 _BACKENDS = ("pandas", "polars", "pyarrow")
+_MEAN_MONTH = 2_629_746 * zones.SECOND  # the step of a monthly series
 
 
 def status(
@@ -203,6 +204,8 @@ class _Report:
     def _step(self, step: float) -> str:
         if not step or self.kind == INTEGERS:
             return f"{step:.0f}" if step else ""
+        if (months := step / _MEAN_MONTH).is_integer():
+            return f"{months:.0f} month{'s' * (months > 1)}"
         return str(datetime.timedelta(microseconds=round(step / 1000)))
 
     def _instant(self, at: object) -> int:

@@ -150,10 +150,12 @@ void Learner::read_out(const Situation& now, Prediction& prediction) {
 // Of errors that overlap, only a few to an observation train the readouts, because training is most
 // of the time that further horizons take.
 void Learner::keep_features(const Target& target, Prediction& prediction, float* kept) const {
-  const double samples =
-      target.learner == 0 ? tuning::first_learner_samples : tuning::other_learner_samples;
-  if (!(subsampling_draw(target) * overlap_.errors_per_observation < samples)) return;
-  prediction.training_weight = 1 / std::min(overlap_.errors_per_observation, samples);
+  const double per_observation = overlap_.errors_per_observation;
+  const double samples = std::min(per_observation, target.learner == 0 ? tuning::first_learner_samples : tuning::other_learner_samples);
+  // Readouts that have seen much lose little by a sample of the rest.
+  const double share = overlap_.observations > tuning::mature_observations ? tuning::mature_training_share : 1;
+  if (!(subsampling_draw(target) * per_observation < share * samples)) return;
+  prediction.training_weight = 1 / (share * samples);
   const Features& features = series_.features;
   kept = keep(features.values.bias, features.counts.bias, kept);
   kept = keep(features.values.scale, features.counts.scale, kept);

@@ -146,6 +146,8 @@ TUNED(least_edge_readout_weight, 0.01)
 TUNED(gap_rate, 0.002)
 TUNED(first_learner_samples, 7)       // errors an observation that train the shortest lead
 TUNED(other_learner_samples, 4)       // and the others, where more would gain a thousandth
+TUNED(mature_observations, 1000)      // after so many,
+TUNED(mature_training_share, 0.5)     // only this share of those errors trains
 TUNED(admit_all_below, 0.25)          // of a window's room, after which it takes only a sample
 
 // ---- Similarity (features.hpp, neighbours.hpp). A `key_` gain is a coordinate's importance.

@@ -129,8 +129,11 @@ class Learner:
         found.phase_scale = now.phase_scale
         found.key = now.key(found.bias, found.scale, found.log_scale, found.skew, scale_features)
         samples = tuning.other_learner_samples if target.learner else tuning.first_learner_samples
+        samples = min(self.errors_per_observation, samples)
+        if self.observations > tuning.mature_observations:
+            samples *= tuning.mature_training_share
         if subsampling_draw(target) * self.errors_per_observation < samples:
-            found.training_weight = 1 / min(self.errors_per_observation, samples)
+            found.training_weight = 1 / samples
         return found
 
     def _doubt(self, levels: Floats) -> Floats | float:
