@@ -147,8 +147,9 @@ def test_cutoffs_in_both_runs_of_the_repeated_hour(run, freq, leads):
     assert_times(out, table.cutoff, "cutoff")
 
 
-def test_a_cutoff_that_spring_skips_keeps_its_rows(run):
-    text = content(ds=["2024-04-01 00:00", "2024-04-01 01:00"], cutoff="2024-03-31 02:00")
+@pytest.mark.parametrize("clock", ["02:00", "02:30"])
+def test_a_cutoff_that_spring_skips_keeps_its_rows(run, clock):
+    text = content(ds=["2024-04-01 00:00", "2024-04-01 01:00"], cutoff=f"2024-03-31 {clock}")
     out = run(text, "--method", "aci", "--timezone", "Europe/Berlin")
     assert_times(out, ["2024-03-31 01:00"] * 2, "cutoff")
 
@@ -159,6 +160,29 @@ def test_abbreviations_settle_the_repeated_hour_in_any_order(run, zone):
     marks = times.dt.strftime(" (%Z)").where(times.dt.hour.isin([1, 2]), "")
     cells = times.dt.strftime("%d/%m/%Y %H:%M") + marks + " - later"
     assert_times(run(content(ds=cells), *ACI, "--timezone", zone), times)
+
+
+@pytest.mark.parametrize("mark", ["CEST", "CET"])
+@pytest.mark.parametrize("seed", range(3))
+def test_one_mark_settles_both_of_a_repeated_time(run, mark, seed):
+    times = around("2024-10-27", "Europe/Oslo", "30min").to_series()
+    times = times.sample(frac=1, random_state=seed)
+    marks = times.dt.strftime(" %Z").where(times.dt.strftime("%Z") == mark, "")
+    cells = times.dt.strftime("%Y-%m-%d %H:%M") + marks
+    assert_times(run(content(ds=cells), *ACI, "--timezone", "Europe/Oslo"), times)
+
+
+@pytest.mark.parametrize("marked", [["ds"], ["cutoff"], ["ds", "cutoff"]], ids=str)
+@pytest.mark.parametrize("step", [1, -1])
+def test_marks_on_times_or_cutoffs(run, marked, step):
+    table = with_cutoffs(stream(40, start="2024-10-26 12:00", tz="Europe/Oslo"), [1, 2, 3])[::step]
+    cells = {
+        name: table[name].dt.strftime("%Y-%m-%d %H:%M" + " %Z" * (name in marked))
+        for name in ("ds", "cutoff")
+    }
+    out = run(content(**cells), "--method", "aci", "--timezone", "Europe/Oslo")
+    assert_times(out, table.ds)
+    assert_times(out, table.cutoff, "cutoff")
 
 
 def test_a_column_headed_utc_is_not_local(run):

@@ -1,6 +1,7 @@
 """Zones as tables of offsets, and wall-clock times."""
 
 import datetime
+from itertools import product
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -100,6 +101,12 @@ ORDERS = {
     "each its own way": lambda rows: pd.concat([rows[:400], rows[400:][::-1]]),
     "interleaved": lambda rows: rows.sort_values("ds"),
     "by the clock": lambda rows: rows.loc[on_the_wall(rows).ds.sort_values(kind="stable").index],
+    "newest day first": lambda rows: rows.sort_values(
+        "ds", key=lambda ds: -ds.dt.day, kind="stable"
+    ),
+    "only the hour": lambda rows: rows[
+        rows.ds.between("2024-10-27 02:15+02:00", "2024-10-27 02:15+01:00")
+    ],
     "begins in the hour": lambda rows: rows[rows.ds >= "2024-10-27 02:30+02:00"],
     "ends in the hour": lambda rows: rows[rows.ds <= "2024-10-27 02:15+01:00"],
 }
@@ -124,3 +131,21 @@ def test_repeated_times_and_cutoffs(leads, every, rising):
     table = Table(on_the_wall(rows), timezone=BERLIN)
     assert_array_equal(table.time, instants(rows.ds))
     assert_array_equal(table.cutoff, instants(rows.cutoff))
+
+
+@pytest.mark.parametrize(
+    ("leads", "every"), [([1, 2], 1), (range(1, 7), 1), (range(1, 9), 4)], ids=str
+)
+@pytest.mark.parametrize("keys", [["cutoff", "ds"], ["ds", "cutoff"]], ids=str)
+@pytest.mark.parametrize("rising", list(product([True, False], repeat=2)), ids=str)
+def test_time_and_cutoff_both_in_the_repeated_hour(leads, every, keys, rising):
+    rows = with_cutoffs(AUTUMN, leads, every).sort_values(keys, ascending=list(rising))
+    table = Table(on_the_wall(rows), timezone=BERLIN)
+    assert_array_equal(table.time, instants(rows.ds))
+    assert_array_equal(table.cutoff, instants(rows.cutoff))
+
+
+@pytest.mark.parametrize("cutoff", [pd.NaT, pd.Timestamp("2024-10-26 18:00")], ids=str)
+def test_a_single_row_in_the_repeated_hour_is_summer_time(cutoff):
+    rows = stream(1, start="2024-10-27 02:00").assign(cutoff=cutoff)
+    assert_array_equal(Table(rows, timezone=BERLIN).time, instants(["2024-10-27 00:00"]))

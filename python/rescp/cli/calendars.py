@@ -18,8 +18,7 @@ _MIDNIGHT = r"([ T])24(:00(:00(\.0+)?)?($|[^:\d]))"
 
 
 def as_text(name: str, column: Any) -> Any:
-    if pa.types.is_floating(column.type) and pc.all(pc.equal(pc.floor(column), column)).as_py():
-        column = pc.cast(column, pa.int64())  # or a Unix time would get an exponent
+    column = cells.without_points(column)
     try:
         return pc.cast(column, pa.string())
     except pa.ArrowException:

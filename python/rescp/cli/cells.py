@@ -63,6 +63,13 @@ def first_where(name: str, column: pa.ChunkedArray, mask: Any) -> str | None:
     return f"column {name!r} has {str(column[row].as_py())!r} in data row {row + 1}"
 
 
+def without_points(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Turn floats that are all whole into integers, which are never written with an exponent."""
+    if pa.types.is_floating(column.type) and pc.all(pc.equal(pc.floor(column), column)).as_py():
+        return pc.cast(column, pa.int64())
+    return column
+
+
 def series_name(text: str) -> str:
     """Unify the two ways to store an accent, and 7 with the 7.0 that an export makes of it."""
     return re.sub(r"^(-?\d+)\.0+$", r"\1", unicodedata.normalize("NFC", text))
@@ -70,10 +77,8 @@ def series_name(text: str) -> str:
 
 def parse_names(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Give each series one name, and point out names that may be slips."""
-    if pa.types.is_floating(column.type) and pc.all(pc.equal(pc.floor(column), column)).as_py():
-        return pc.cast(column, pa.int64())
     if not is_text(column):
-        return column
+        return without_points(column)
     distinct = pc.unique(column).drop_null()
     names = [series_name(name) for name in distinct.to_pylist()]
     alike: dict[str, str] = {}

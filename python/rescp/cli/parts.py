@@ -116,7 +116,7 @@ def _period_starts(days: Clock, numbers: Any, minutes: int | None, zone: str | N
     """Periods count the time since local midnight, so a day has 46, 48 or 50 half hours."""
     starts, ends = days.times, pc.add(days.times, DAY)
     if zone is not None:
-        starts, ends = zones.instants(starts, zone), zones.instants(ends, zone)
+        starts, ends = (zones.instants(replace(days, times=t), zone) for t in (starts, ends))
     lengths = pc.subtract(ends, starts).to_numpy() // np.timedelta64(1, "m")
     counts = numbers + (numbers.min() == 0)
     dates, day = np.unique(days.times.to_numpy(), return_inverse=True)

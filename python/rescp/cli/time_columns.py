@@ -14,6 +14,8 @@ import pyarrow.compute as pc
 from rescp.cli import calendars, times, zones
 from rescp.cli.parts import Parts
 from rescp.cli.roles import Roles
+from rescp.tables import labels
+from rescp.tables.libraries import open_frame
 
 _SAYS_UTC = r"(UTC|(?<![a-z])utc(?![a-z]))(?! ?[+-])"
 
@@ -28,20 +30,17 @@ def resolve(columns: dict[str, Any], roles: Roles, args: Namespace) -> pa.Table:
             name for name in roles.time_parts if not pa.types.is_temporal(columns[name].type)
         ]
         columns |= {name: calendars.as_text(name, columns[name]) for name in numbers}
-    series = [columns[name] for name in roles.series if name in columns]
-    cutoffs = [] if cutoff is None else [cutoff.times]
-    columns[roles.time], skipped = zones.localize(time, args.timezone, series, cutoffs)
-    if cutoff is not None:
-        # A cutoff in the hour that spring skips is no fault: a schedule put it there.
-        columns[roles.cutoff], _ = zones.localize(
-            cutoff, args.timezone, series, [columns[roles.time]]
-        )
-        if args.timezone and time.is_bare and cutoff.is_bare and not time.ends:
-            columns[roles.time], columns[roles.cutoff] = zones.keep_usual_leads(
-                columns[roles.time], columns[roles.cutoff], args.timezone
-            )
-    table = pa.table(columns)
-    if skipped is None or not skipped.any():
+    clocks = {roles.time: time} if cutoff is None else {roles.time: time, roles.cutoff: cutoff}
+    if args.timezone is None:
+        for clock in clocks.values():
+            clock.refuse_marks()
+        return pa.table(columns | {name: clock.times for name, clock in clocks.items()})
+    ids = [name for name in roles.series if name in columns]
+    series = labels.read_ids(open_frame(pa.table(columns)), ids).codes
+    # A cutoff in the hour that spring skips is no fault: a schedule put it there.
+    instants, skipped = zones.localize(time, cutoff, args.timezone, series)
+    table = pa.table(columns | dict(zip(clocks, instants, strict=True)))
+    if not skipped.any():
         return table
     # Some operators keep empty rows for that hour.
     if roles.target in columns:

@@ -1,9 +1,10 @@
-"""Wall-clock times as instants in a time zone."""
+"""What files add to the library's reading of a wall clock: zone marks, and hours ending."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rescp.cli import cells
+from rescp.tables import wall_clock, zones
+from rescp.tables.frames import NO_TIME, Codes, Ints, Mask
+from rescp.tables.libraries import open_frame
+from rescp.tables.times import AWARE, INTEGERS, NAIVE, Times, as_times, read_times
 
 REPEATED = "DST"  # the mark on the second of two hours that have the same name
-_HOUR = 3600 * 10**9
 
 
 @dataclass(frozen=True)
@@ -26,156 +30,153 @@ class Clock:
     marks: Any = None  # for each row null, REPEATED, or the zone's abbreviation such as CEST
     ends: bool = False  # a time names the end of its hour
 
-    @property
-    def is_bare(self) -> bool:
-        """Whether only the order of the rows tells summer time from winter time."""
-        return self.marks is None and getattr(self.times.type, "tz", None) is None
-
     def refuse(self, rows: Any, reason: str) -> None:
         if cell := cells.first_where(self.name, self.cells, rows):
             raise ValueError(f"{cell}, {reason}")
 
+    def refuse_marks(self) -> None:
+        if self.marks is not None:
+            reason = "whose mark needs a zone; set --timezone to a name such as Europe/Berlin"
+            self.refuse(pc.is_valid(self.marks), reason)
+
+    def read(self) -> Times:
+        column = open_frame(pa.table({self.name: self.times})).column(self.name)
+        return read_times(column, allow_null=True)
+
 
 def check(zone: str) -> None:
+    """Arrow writes the times, so it must know the zone too."""
     try:
-        instants(pa.array([0], pa.timestamp("s")), zone)
+        pc.local_timestamp(pa.array([0], pa.timestamp("s", zone)))
     except pa.ArrowException:
         raise ValueError(
             f"no time zone {zone!r}; set --timezone to a name such as Europe/Berlin"
         ) from None
 
 
-def instants(wall: Any, zone: str, ambiguous: str = "earliest") -> Any:
-    """A time that spring skips becomes the moment at which the clocks jump."""
-    return pc.assume_timezone(wall, zone, ambiguous=ambiguous, nonexistent="latest")
+def instants(clock: Clock, name: str) -> Any:
+    """For times that are never the second of two, such as the starts of days."""
+    zone = zones.find_zone(name)
+    return _column(zones.to_utc(zone, clock.read().values), zone)
 
 
-def localize(
-    clock: Clock, zone: str | None, series: Sequence[Any], others: Sequence[Any]
-) -> tuple[Any, Any]:
-    """Return the times in the zone, and which of them it skips (None if it cannot skip any).
+def localize(time: Clock, cutoff: Clock | None, name: str, series: Codes) -> tuple[list[Any], Mask]:
+    """Return the times and any cutoffs in the zone, and the rows whose time it skips."""
+    zone = zones.find_zone(name)
+    clocks = [time] if cutoff is None else [time, cutoff]
+    written = [clock.read() for clock in clocks]
+    keys = [series, *(times.values for times in written)]
+    readings = [_Reading(*pair, zone, keys) for pair in zip(clocks, written, strict=True)]
 
-    The columns `series` and `others` tell rows apart that have the same time.
-    """
-    if zone is None:
-        if clock.marks is not None:
-            reason = "whose mark needs a zone; set --timezone to a name such as Europe/Berlin"
-            clock.refuse(pc.is_valid(clock.marks), reason)
-        return clock.times, None
-    if pa.types.is_integer(clock.times.type) and clock.times.null_count < len(clock.times):
-        raise ValueError(
-            f"column {clock.name!r} holds numbered steps, which have no --timezone; "
-            "if they are times, describe them with --time-format"
-        )
-    if getattr(clock.times.type, "tz", None) is not None:
-        return pc.cast(clock.times, pa.timestamp("ns", zone)), None
+    def by_the_library() -> tuple[Ints, Ints | None]:
+        issued = None if cutoff is None else readings[1].times
+        return wall_clock.instants(zone, readings[0].times, issued, series)
 
-    wall, keys = pc.cast(clock.times, pa.timestamp("ns")), [*series, *others]
-    # The end of an hour is on the same side of a clock change as the moment before it.
-    nudge = pc.cast(pa.array(_nudged(clock, wall, zone, keys).astype(np.int64)), pa.duration("ns"))
-    inside = pc.subtract(wall, nudge)
-    summer, winter = instants(inside, zone), instants(inside, zone, "latest")
-    twice = _mask(pc.not_equal(summer, winter))
-    marked_summer, marked_winter = _read_marks(clock, zone, summer, winter, twice)
-    rows = np.flatnonzero(twice & ~marked_winter)
-    if len(rows):
-        rows = rows[np.lexsort((rows * _direction(wall, series)[rows], ~marked_summer[rows]))]
-    second = marked_winter | (_repeats([*keys, wall], rows) & ~marked_summer)
-    times = pc.add(pc.if_else(second, winter, summer), nudge)
-    skipped = _mask(pc.not_equal(pc.local_timestamp(summer), inside))
-    if clock.ends:
+    # What the marks settle is then known when the library places the other column.
+    for place, reading in enumerate(readings):
+        if reading.clock.marks is not None and reading.times.kind == NAIVE:
+            known = [series, *(one.times.values for one in readings)]
+            reading.follow_marks(by_the_library()[place], known)
+    found = [r.finish(times) for r, times in zip(readings, by_the_library(), strict=False)]
+    skipped = readings[0].skipped
+    if time.ends and written[0].kind == NAIVE:
         # Either 02:00 or 03:00 may name the end of the hour before the jump. If both are
         # there, the second is the hour that never was.
-        at_jump = np.flatnonzero(_skips(wall, zone) != _skips(_just_before(wall), zone))
-        at_jump = at_jump[np.argsort(wall.take(at_jump).to_numpy(), kind="stable")]
-        skipped |= _repeats([*keys, times], at_jump)
-    return times, skipped
+        wall = written[0].values
+        at, before = _skips(zone, wall), _skips(zone, wall - 1)
+        skipped |= _has_twin([series, *keys[2:], found[0]], before & ~at, at & ~before)
+    return [_column(times, zone) for times in found], skipped
 
 
-def keep_usual_leads(times: Any, cutoffs: Any, zone: str) -> tuple[Any, Any]:
-    """Move to winter time what would otherwise have a lead that no other row has.
+class _Reading:
+    """A column as the library takes it, which knows neither marks nor hours ending."""
 
-    Where forecasts are issued every hour or more often, both runs of the repeated hour hold
-    cutoffs, and some pairs of time and cutoff from the second occur only once in the file.
-    """
-    late_times, late_cutoffs = (
-        instants(pc.local_timestamp(column), zone, "latest") for column in (times, cutoffs)
-    )
-    doubtful = _comes_twice(pc.local_timestamp(times), zone)
-    doubtful |= _comes_twice(pc.local_timestamp(cutoffs), zone)
-    usual = pc.min_max(pc.cast(pc.subtract(times, cutoffs), pa.int64()).filter(~doubtful)).as_py()
-    gaps = np.diff(np.sort(pc.unique(cutoffs).drop_null().cast(pa.int64()).to_numpy()))
-    if usual["min"] is None or not (gaps <= _HOUR).any():
-        return times, cutoffs
-    leads = pc.cast(pc.subtract(times, cutoffs), pa.int64())
-    return (
-        pc.if_else(_mask(pc.less(leads, usual["min"])), late_times, times),
-        pc.if_else(_mask(pc.greater(leads, usual["max"])), late_cutoffs, cutoffs),
-    )
+    def __init__(self, clock: Clock, times: Times, zone: tzinfo, keys: Sequence[Any]) -> None:
+        if times.kind == INTEGERS:
+            raise ValueError(
+                f"column {clock.name!r} holds numbered steps, which have no --timezone; "
+                "if they are times, describe them with --time-format"
+            )
+        self.clock, self.times, self._zone = clock, times, zone
+        self._nudge = np.zeros(len(times.values), bool)
+        self.skipped = np.zeros(len(times.values), bool)
+        if times.kind == NAIVE:
+            if clock.ends:
+                self._nudge = _read_before_the_end(zone, times.values, keys)
+            self.times = Times(times.values - self._nudge, NAIVE)
+            self.skipped = _skips(zone, self.times.values)
+
+    def follow_marks(self, unmarked: Any, keys: Sequence[Any]) -> None:
+        """Overrule the `unmarked` instants in each marked row, and in its twin that has no mark."""
+        clock, zone, wall = self.clock, self._zone, self.times.values
+        summer, winter = zones.to_utc(zone, wall), zones.to_utc(zone, wall, second=True)
+        twice = _comes_twice(zone, wall)
+        winter = np.where(twice, winter, summer)
+        # An abbreviation alone names no zone: BST is also Bangladesh's, and CST China's.
+        first, second = (
+            _mask(pc.equal(pc.strftime(_column(times, zone), "%Z"), clock.marks))
+            for times in (summer, winter)
+        )
+        repeated, name = _mask(pc.equal(clock.marks, REPEATED)), zones.zone_name(zone)
+        clock.refuse(repeated & ~twice, f"an hour that {name} does not repeat; check --timezone")
+        clock.refuse(
+            _mask(pc.is_valid(clock.marks)) & ~(first | second | repeated),
+            f"but {name} has another name for its time then; check --timezone",
+        )
+        first, second = first & ~second, repeated | (second & ~first)
+        doubtful = twice & ~first & ~second
+        early, late = (_has_twin(keys, doubtful, marked) for marked in (second, first))
+        chosen = np.select([first | early, second | late], [summer, winter], unmarked)
+        self.times = Times(chosen, AWARE, zone)
+
+    def finish(self, found: Any) -> Ints:
+        """A time that spring skips becomes the moment at which the clocks jump."""
+        times: Ints = found + self._nudge
+        if len(late := times[self.skipped]):
+            changes, _ = zones.offsets(self._zone, late.min() - zones.DAY, late.max())
+            times[self.skipped] = changes[np.searchsorted(changes, late, "right") - 1]
+        return times
 
 
-def _nudged(clock: Clock, wall: Any, zone: str, keys: Sequence[Any]) -> Any:
-    """Mark the times that are read on the clock of the hour that they end."""
-    if not clock.ends:
-        return np.zeros(len(wall), bool)
-    before = _just_before(wall)
+def _read_before_the_end(zone: tzinfo, wall: Ints, keys: Sequence[Any]) -> Mask:
+    """Mark the ends of hours that are on the same side of a change as the moment before them."""
+    known = wall != NO_TIME
+    before = wall - known
     # Where the clocks go back from 02:00, most files count 01:00, 02:00, 02:00. Those that count
     # 01:00, 01:00, 02:00 give what the clock showed once it had changed.
-    turning = _comes_twice(wall, zone) & ~_comes_twice(before, zone)
-    if _repeats([*keys, wall], np.flatnonzero(turning)).any():
+    turning = _key_numbers(keys, _comes_twice(zone, wall) & ~_comes_twice(zone, before))
+    if len(np.unique(turning)) < len(turning):
         return np.zeros(len(wall), bool)
-    return ~_skips(before, zone)
+    nudged: Mask = known & ~_skips(zone, before)
+    return nudged
 
 
-def _read_marks(clock: Clock, zone: str, summer: Any, winter: Any, twice: Any) -> tuple[Any, Any]:
-    """Return which rows are marked as the first of a repeated time, and which as the second."""
-    if clock.marks is None:
-        return np.zeros_like(twice), np.zeros_like(twice)
-    # An abbreviation alone names no zone: BST is also Bangladesh's, and CST China's.
-    first, second = (_mask(pc.equal(pc.strftime(t, "%Z"), clock.marks)) for t in (summer, winter))
-    repeated = _mask(pc.equal(clock.marks, REPEATED))
-    clock.refuse(repeated & ~twice, f"an hour that {zone} does not repeat; check --timezone")
-    clock.refuse(
-        _mask(pc.is_valid(clock.marks)) & ~(first | second | repeated),
-        f"but {zone} has another name for its time then; check --timezone",
-    )
-    return first & ~second, repeated | (second & ~first)
+def _has_twin(keys: Sequence[Any], rows: Mask, others: Mask) -> Mask:
+    """Mark those of the `rows` that have the keys of one of the `others`."""
+    either, found = rows | others, np.zeros(len(rows), bool)
+    numbers = _key_numbers(keys, either)
+    found[rows] = np.isin(numbers[rows[either]], numbers[others[either]])
+    return found
 
 
-def _direction(wall: Any, series: Sequence[Any]) -> Any:
-    """For each row, -1 if its series mostly runs from the newest time to the oldest, else 1."""
-    codes = np.zeros(len(wall), np.int64)
-    for column in series:
-        distinct = pc.unique(column)
-        combined = codes * len(distinct) + pc.index_in(column, distinct).to_numpy()
-        codes = np.unique(combined, return_inverse=True)[1]
-    order = np.argsort(codes, kind="stable")
-    steps = np.sign(np.diff(wall.to_numpy().view(np.int64)[order])) * (np.diff(codes[order]) == 0)
-    balance = np.bincount(codes[order][1:], steps, codes.max() + 1)
-    return np.where(balance[codes] < 0, -1, 1)
+def _key_numbers(keys: Sequence[Any], rows: Mask) -> Any:
+    table = np.column_stack([key[rows] for key in keys])
+    return np.unique(table, axis=0, return_inverse=True)[1].ravel()
 
 
-def _repeats(keys: Sequence[Any], rows: Any) -> Any:
-    """Mark those of the `rows` whose key has occurred earlier among them."""
-    repeats = np.zeros(len(keys[0]), bool)
-    if len(rows):
-        names = [str(index) for index in range(len(keys))]
-        table = pa.table([*(key.take(rows) for key in keys), np.arange(len(rows))], [*names, "at"])
-        firsts = table.group_by(names).aggregate([("at", "min")])["at_min"].to_numpy()
-        repeats[np.delete(rows, firsts)] = True
-    return repeats
+def _comes_twice(zone: tzinfo, wall: Ints) -> Mask:
+    twice = np.zeros(len(wall), bool)
+    twice[zones.repeated_rows(zone, wall)] = True
+    return twice
 
 
-def _just_before(wall: Any) -> Any:
-    return pc.subtract(wall, pa.scalar(1, pa.duration("ns")))
+def _skips(zone: tzinfo, wall: Ints) -> Mask:
+    skipped: Mask = zones.to_local(zone, zones.to_utc(zone, wall)) != wall
+    return skipped
 
 
-def _comes_twice(wall: Any, zone: str) -> Any:
-    return _mask(pc.not_equal(instants(wall, zone), instants(wall, zone, "latest")))
-
-
-def _skips(wall: Any, zone: str) -> Any:
-    return _mask(pc.not_equal(pc.local_timestamp(instants(wall, zone)), wall))
+def _column(times: Ints, zone: tzinfo) -> Any:
+    return as_times(times, AWARE, zone, "pyarrow")
 
 
 def _mask(flags: Any) -> Any:

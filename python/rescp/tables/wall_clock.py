@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from datetime import tzinfo
+from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -23,28 +25,49 @@ def instants(
     cutoff is summer time, which cannot leak, unless the series' leads say otherwise.
     """
     targets = _Readings(zone, time)
-    written = None if cutoff is None else cutoff.values
-    if len(targets.later):
-        rows = _oldest_first(np.array(list(targets.later)), time.values, series, written)
-        issue = np.zeros_like(rows) if written is None else written[rows]
-        for group in _groups(series[rows], issue, time.values[rows] // zones.DAY):
+    issues = None if cutoff is None else _Readings(zone, cutoff)
+    if targets.later or (issues is not None and issues.later):
+        issued = np.zeros_like(time.values) if cutoff is None else cutoff.values
+        order = _RowOrder(time.values, issued, series)
+        rows = np.array(list(targets.later), np.int64)
+        rows = rows[np.argsort(rows * order.times[series[rows]])]  # each cutoff's oldest first
+        for group in _groups(series[rows], issued[rows], time.values[rows] // zones.DAY):
             winter = _after_the_change(time.values[rows[group]].tolist())
             for row in rows[group][winter].tolist():
                 targets.chosen[row] = targets.later[row]
-    if cutoff is None:
-        return targets.chosen, None
-    issues = _Readings(zone, cutoff)
-    if targets.later or issues.later:
-        # Rows that may differ in their cutoff follow the direction of the whole series.
-        by_cutoff = np.array(list(issues.later), np.int64)
-        by_time = np.array(sorted(targets.later.keys() - issues.later.keys()), np.int64)
-        by_time = by_time[cutoff.values[by_time] != NO_TIME]
-        rows = np.append(
-            _oldest_first(by_cutoff, time.values, series, None),
-            _oldest_first(by_time, time.values, series, cutoff.values),
-        )
-        _match_leads(rows, series, targets, issues)
-    return targets.chosen, issues.chosen
+        if issues is not None:
+            rows = np.array(sorted(targets.later.keys() | issues.later.keys()), np.int64)
+            _match_leads(rows[issued[rows] != NO_TIME], series, targets, issues, order)
+    return targets.chosen, None if issues is None else issues.chosen
+
+
+class _RowOrder:
+    """How each series' rows are sorted, going by most of the steps from one row to the next.
+
+    Its first and last rows would mislead where the newest day comes first but its hours rise.
+    """
+
+    def __init__(self, times: Ints, cutoffs: Ints, series: Codes) -> None:
+        rows = np.argsort(series, kind="stable")
+        codes = series[rows]
+        within = codes[1:] == codes[:-1]
+
+        def total(values: Any) -> Any:
+            return np.bincount(codes[1:], values * within, int(codes[-1]) + 1)
+
+        def direction(steps: Any, others: Any) -> Ints:
+            # The cutoffs may run one way and each one's times the other.
+            alone = total(steps * (others == 0))
+            return np.where(np.where(alone == 0, total(steps), alone) < 0, -1, 1)
+
+        time, cutoff = _steps(times[rows]), _steps(cutoffs[rows])
+        self.times, self._cutoffs = direction(time, cutoff), direction(cutoff, time)
+        self._by_time_first = total(time == 0) > total(cutoff == 0)
+
+    def key(self, code: int, reading: tuple[int, int]) -> tuple[int, int]:
+        """Sort pairs of cutoff and time as this series' rows are."""
+        cutoff, time = reading[0] * int(self._cutoffs[code]), reading[1] * int(self.times[code])
+        return (time, cutoff) if self._by_time_first[code] else (cutoff, time)
 
 
 class _Readings:
@@ -71,7 +94,9 @@ class _Readings:
         )
 
 
-def _match_leads(rows: Ints, series: Codes, targets: _Readings, issues: _Readings) -> None:
+def _match_leads(
+    rows: Ints, series: Codes, targets: _Readings, issues: _Readings, order: _RowOrder
+) -> None:
     """Where one reading gives the rows leads that their series has around then, take it.
 
     Order alone cannot tell when a cutoff forecasts only one of the two hours, or is one of them.
@@ -86,7 +111,8 @@ def _match_leads(rows: Ints, series: Codes, targets: _Readings, issues: _Reading
     for group in _groups(series[rows], issues.written[rows], targets.written[rows]):
         alike = rows[group]
         row, code = int(alike[0]), int(series[alike[0]])
-        readings = list(product(issues.candidates(row), targets.candidates(row)))
+        pairings = product(issues.candidates(row), targets.candidates(row))
+        readings = sorted(pairings, key=partial(order.key, code))
         fitting = [(issue, time) for issue, time in readings if (code, time - issue) in usual]
         if len(fitting) != len(alike):
             fitting = [(issue, time) for issue, time in readings if issue < time]
@@ -95,29 +121,9 @@ def _match_leads(rows: Ints, series: Codes, targets: _Readings, issues: _Reading
             targets.choose(alike, [time for _, time in fitting])
 
 
-def _oldest_first(rows: Ints, local: Ints, series: Codes, cutoff: Ints | None) -> Ints:
-    """Order rows by cutoff, and then as they stand, or in reverse where the newest come first."""
-    if not len(rows):
-        return rows
-    direction = _direction(local, series.astype(np.int64))[series[rows]]
-    if cutoff is None:
-        return rows[np.argsort(np.where(direction < 0, -rows, rows))]
-    # The cutoffs may run one way and each one's times the other.
-    near = np.flatnonzero(np.isin(cutoff, np.unique(cutoff[rows])))
-    issues, issue = np.unique(cutoff[near], return_inverse=True)
-    _, group = np.unique(series[near].astype(np.int64) * len(issues) + issue, return_inverse=True)
-    own = _direction(local[near], group)[group[np.searchsorted(near, rows)]]
-    direction = np.where(own == 0, direction, own)
-    return rows[np.lexsort([np.where(direction < 0, -rows, rows), cutoff[rows]])]
-
-
-def _direction(times: Ints, group: Ints) -> Ints:
-    """Return for each group whether its last row is later (1) or earlier (-1) than its first."""
-    count, rows = int(group.max()) + 1, np.arange(len(group))
-    first, last = np.full(count, len(group) - 1), np.zeros(count, np.int64)
-    np.minimum.at(first, group, rows)
-    np.maximum.at(last, group, rows)
-    return np.where(times[last] < times[first], -1, times[last] > times[first])
+def _steps(values: Ints) -> Any:
+    """Return 1, 0 or -1 for each rise, repeat or fall. A difference could overflow."""
+    return (values[1:] > values[:-1]).astype(np.int8) - (values[1:] < values[:-1])
 
 
 def _groups(*keys: Ints | Codes) -> Iterable[list[int]]:
