@@ -202,10 +202,10 @@ def test_a_crash_loses_nothing(run, monkeypatch, writes_before_the_crash):
     run(TABLE[:25].to_csv(index=False), *options)
     earlier, write, writes = Path("out.csv").read_bytes(), rescp._core.write_atomically, []
 
-    def crash(path, data):
+    def crash(path, *pieces):
         if len(writes) == writes_before_the_crash:
             raise OSError("No space left on device")
-        writes.append(write(path, data))
+        writes.append(write(path, *pieces))
 
     with monkeypatch.context() as patch:
         patch.setattr(rescp._core, "write_atomically", crash)

@@ -121,7 +121,12 @@ def build_parser() -> argparse.ArgumentParser:
     add("--window", type=int, metavar="N", help=window)
 
     add = command("plot", "draw the intervals in a file", "a .png, .svg or .pdf file").add_argument
-    add("--series", metavar="ID", help="which series to draw (default: the first)")
+    add(
+        "--series",
+        action="append",
+        metavar="ID",
+        help="which series to draw, once for each --id-col (default: the first)",
+    )
     add(
         "--horizon",
         type=int,
@@ -142,7 +147,7 @@ def build_parser() -> argparse.ArgumentParser:
         "status", help=summary, description=summary.capitalize() + "."
     ).add_argument
     add("state", metavar="STATE", help="the job's state file")
-    add("--series", metavar="ID", help="only this series")
+    add("--series", action="append", metavar="ID", help="only this series; once for each --id-col")
     add("--at", metavar="TIME", help="say why the interval for this time is what it is")
     add("-o", "--output", metavar="OUT", help=table)
 

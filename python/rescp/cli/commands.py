@@ -11,10 +11,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 import rescp
 from rescp import _core, tables
 from rescp._extras import require
-from rescp.cli import cells, reading, writing
+from rescp.cli import cells, reading, steps, writing
 from rescp.cli.roles import Roles, keywords
 from rescp.tables.columns import find_bounds
 from rescp.tables.frames import find_column, listed
@@ -34,9 +36,7 @@ def intervals(args: Namespace) -> None:
     if args.input == args.history:
         raise ValueError("--history must not be the input file")
     table = reading.read(args.input, args, forecasts_only=args.history is not None)
-    history = None
-    if args.history is not None:
-        table, history = _with_like_ids(table, reading.read(args.history, args), args)
+    history = None if args.history is None else reading.read(args.history, args)
     options = _given(
         level=args.level,
         horizon=args.horizon,
@@ -50,7 +50,8 @@ def intervals(args: Namespace) -> None:
         max_delay=args.max_delay,
         n_threads=args.threads,
     )
-    with _progress_bar(len(table) + (0 if history is None else len(history))) as progress:
+    rows = len(table) + (0 if history is None else len(history))
+    with _remedy_for_steps(table, args), _progress_bar(rows) as progress:
         result = tables.intervals(table, model, progress=progress, **options, **keywords(args))
     writing.write(result, args.output)
 
@@ -63,7 +64,7 @@ def evaluate(args: Namespace) -> None:
 
 def status(args: Namespace) -> None:
     _check_table_output(args.output, state=args.state)
-    series = args.series and cells.series_name(args.series)
+    series = _series(args)
     _report(rescp.status(args.state, series=series, at=args.at, backend="pyarrow"), args.output)
 
 
@@ -79,7 +80,7 @@ def plot(args: Namespace) -> None:
         raise ValueError(
             f"cannot write the format of {args.output!r}; end --output in .png, .svg or .pdf"
         )
-    series = args.series and cells.series_name(args.series)
+    series = _series(args)
     options = _given(series=series, horizon=args.horizon, last=args.last, window=args.window)
     picture = io.BytesIO()
     figure = tables.plot(_read_intervals(args), **options, **keywords(args))
@@ -99,18 +100,25 @@ def _report(table: Any, output: str | None) -> None:
         writing.write(table, output)
 
 
-def _with_like_ids(table: Any, history: Any, args: Namespace) -> tuple[Any, Any]:
-    """The series 7 is a number in Parquet and text in CSV, but the same series."""
-    pair = [table, history]
-    for name in Roles.named_in(args).series:
-        if all(name in part.column_names for part in pair) and (
-            cells.is_text(table[name]) != cells.is_text(history[name])
-        ):
-            pair = [
-                part.set_column(part.column_names.index(name), name, part[name].cast("string"))
-                for part in pair
-            ]
-    return pair[0], pair[1]
+def _series(args: Namespace) -> str | tuple[str, ...] | None:
+    names = tuple(map(cells.series_name, args.series or ()))
+    return names[0] if len(names) == 1 else names or None
+
+
+@contextmanager
+def _remedy_for_steps(table: Any, args: Namespace) -> Iterator[None]:
+    """The library refuses times in a job of steps, but cannot know that they were numbers."""
+    try:
+        yield
+    except ValueError:
+        has_dates = pa.types.is_temporal(table[Roles.named_in(args).time].type)
+        if has_dates and steps.job_counts_them(args):
+            raise ValueError(
+                f"{args.state!r} was begun with numbered steps, but this run has times; if the "
+                "file holds numbers or periods, set --time-format to steps, and otherwise begin "
+                "a new state file"
+            ) from None
+        raise
 
 
 @contextmanager

@@ -21,6 +21,10 @@ _DAY = rf"{_MONTH}(0[1-9]|[12]\d|3[01])"
 _CLOCK = r"([01]\d|2[0-4])([0-5]\d){0,2}"
 
 
+def are_whole(text: Any) -> bool:
+    return cells.most_match(text, _WHOLE)
+
+
 def punctuated(text: Any) -> Any:
     """Rewrite 20240313, 2024031312 and so on as ISO 8601, if that is what the numbers are."""
     if cells.most_match(text, rf"^{_DAY}(\.0*|[ T].*|{_CLOCK})?$"):
@@ -47,7 +51,7 @@ def read(name: str, text: Any, chosen: str | None) -> Any:
         days = pc.replace_substring(_only(text, r"^\d{1,5}([.,]\d*)?$"), ",", ".")
         seconds = pc.multiply(pc.subtract(pc.cast(days, pa.float64()), _SPREADSHEET_1970), 86_400)
         return pc.cast(pc.cast(pc.round(seconds), pa.int64()), pa.timestamp("s"))
-    if chosen is None and not cells.most_match(text, _WHOLE):
+    if chosen is None and not are_whole(text):
         return None
     whole = pc.cast(pc.replace_substring_regex(_only(text, _WHOLE), r"\.0*$", ""), pa.int64())
     chosen = chosen or _by_size(name, whole)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from argparse import Namespace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -13,6 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from rescp.cli import steps
+
 SUFFIXES = (".parquet", ".pq")
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _WEEKDAYS = ("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT")
@@ -20,16 +23,18 @@ _WEEKDAYS = ("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT")
 _UNITS = {"H": "h", "T": "m", "min": "m", "S": "s", "L": "ms", "U": "us", "N": "ns"}
 
 
-def read(file: Any, source: str) -> pa.Table:
+def read(file: Any, source: str, args: Namespace) -> pa.Table:
     try:
         table = pq.ParquetFile(file).read()
     except (pa.ArrowInvalid, OSError) as error:
         raise ValueError(f"cannot read {source!r} as Parquet: {error}") from None
-    columns = [_periods_as_times(*pair) for pair in zip(table.schema, table.columns, strict=True)]
+    columns = [
+        _periods_as_times(*pair, args) for pair in zip(table.schema, table.columns, strict=True)
+    ]
     return pa.table(columns, table.column_names)
 
 
-def read_folder(folder: Path) -> pa.Table:
+def read_folder(folder: Path, args: Namespace) -> pa.Table:
     """Join the files in the order of their names. A subfolder `key=value` adds a column."""
     paths = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
     paths = [
@@ -42,7 +47,7 @@ def read_folder(folder: Path) -> pa.Table:
     # pyarrow.dataset would turn the series 007 into 7, and drop columns that the first file lacks.
     tables = []
     for path in sorted(paths, key=lambda p: re.sub(r"\d+", lambda n: n[0].zfill(20), str(p))):
-        table = read(folder / path, str(folder / path))
+        table = read(folder / path, str(folder / path), args)
         for key, equals, value in (part.partition("=") for part in path.parts[:-1]):
             if equals and unquote(key) not in table.column_names:
                 label = None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
@@ -56,7 +61,7 @@ def read_folder(folder: Path) -> pa.Table:
         raise ValueError(f"the files in {str(folder)!r} do not fit together: {error}") from None
 
 
-def _periods_as_times(field: pa.Field, column: pa.ChunkedArray) -> Any:
+def _periods_as_times(field: pa.Field, column: pa.ChunkedArray, args: Namespace) -> Any:
     """pandas stores a period as its number since 1970; return the time at which it starts."""
     notes = field.metadata or {}
     if getattr(field.type, "extension_name", None) == "pandas.period":  # if pandas is loaded
@@ -65,6 +70,8 @@ def _periods_as_times(field: pa.Field, column: pa.ChunkedArray) -> Any:
     elif notes.get(b"ARROW:extension:name") == b"pandas.period":
         frequency = json.loads(notes[b"ARROW:extension:metadata"])["freq"]
     else:
+        return column
+    if steps.are_wanted(args):
         return column
     starts = _starts(pc.fill_null(column, 0).to_numpy(), frequency)
     return pa.array(starts.astype("datetime64[us]"), mask=pc.is_null(column).to_numpy())

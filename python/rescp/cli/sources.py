@@ -21,14 +21,14 @@ _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 def read(source: str, wanted: Sequence[str], args: Namespace) -> tuple[pa.Table, bool]:
     """Return the table, and whether a point in a number can only be a decimal point."""
     if source != "-" and Path(source).is_dir():
-        return parquet.read_folder(Path(source)), True
+        return parquet.read_folder(Path(source), args), True
     data = sys.stdin.buffer.read() if source == "-" else _unpacked(source)
     if data.startswith(_WORKBOOK_STARTS):
         return workbook.read(data, wanted, source, args)
     if args.sheet is not None and not getattr(args, "history", None):
         raise ValueError(f"{source!r} is not a workbook; leave out --sheet")
     if data.startswith(b"PAR1"):
-        return parquet.read(pa.BufferReader(data), source), True
+        return parquet.read(pa.BufferReader(data), source, args), True
     try:
         text = io.TextIOWrapper(io.BytesIO(data), args.encoding)
         table, separator = delimited.read(text, wanted, source, args)

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rescp.cli import calendars, cells, numbered, spellings
+from rescp.cli import calendars, cells, numbered, spellings, steps
 from rescp.cli.zones import Clock
 
 
@@ -42,6 +42,8 @@ def _readings(name: str, column: Any, args: Namespace) -> dict[str, Clock]:
     places = pc.index_in(column, distinct)
     text = pc.utf8_normalize(calendars.as_text(name, distinct), "NFKC")
     spelling = args.time_format
+    if spelling is None and numbered.are_whole(text) and steps.are_wanted(args):
+        spelling = "steps"
     if spelling is None:
         text = numbered.punctuated(spellings.simplified(text))
     marks = None
