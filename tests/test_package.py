@@ -51,9 +51,12 @@ def test_the_docs_commands_run(tmp_path, monkeypatch):
     for name in "forecasts.csv", "load.csv", "today.csv":
         table.to_csv(name, index=False)
     table.rename(columns={"ds": "DATE & TIME", "y": "ACTUAL WIND(MW)"}).to_csv("wind.csv")
+    day, period = divmod(table.index, 48)
+    settled = {"SETTLEMENT_DATE": hours[24 * day].date, "SETTLEMENT_PERIOD": period + 1}
+    pd.DataFrame({**settled, "ACTUAL": y, "FORECAST": forecast}).to_csv("demand.csv", index=False)
 
     text = "".join(page.read_text(encoding="utf-8") for page in PAGES).replace("\\\n", "")
-    commands = re.findall(r"^rescp ((?:intervals|evaluate|plot) .*)", text, re.MULTILINE)
+    commands = re.findall(r"^rescp ((?:intervals|evaluate|plot|status) .*)", text, re.MULTILINE)
     assert len(commands) > 3
     for command in commands:
         assert cli.main(shlex.split(command)) == 0, command

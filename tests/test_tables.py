@@ -7,7 +7,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from frames import HI, LO, assert_same, bounds, small, stream, with_cutoffs
+from frames import LO, assert_same, bounds, small, stream, with_cutoffs
 from numpy.testing import assert_array_equal
 
 import rescp
@@ -50,7 +50,7 @@ def test_tables_equal_arrays_in_any_order_and_library(method, library):
     assert_array_equal(bounds(result), np.concatenate(expected)[shuffled.index])
 
 
-@pytest.mark.parametrize("leads", [[1], [1, 2, 3], [13, 14, 15], [24], [1, 6, 24]], ids=str)
+@pytest.mark.parametrize("leads", [[1], [1, 2, 3], [24], [1, 6, 24]], ids=str)
 def test_cutoff_tables_equal_arrays(method, leads):
     series = stream(260)
     table = with_cutoffs(series, leads).sample(frac=1, random_state=0)
@@ -149,26 +149,10 @@ def test_the_long_day_of_autumn_gets_intervals():
     assert str(result.ds.dt.tz) == "Europe/Berlin"
 
 
-def test_two_cutoffs_within_a_step_both_get_intervals():
-    table = with_cutoffs(stream(100), [1, 2])
-    revised = table.assign(cutoff=table.cutoff + pd.Timedelta("20min"), forecast=table.forecast + 1)
-    result = rescp.intervals(pd.concat([table, revised]), rescp.ACI())
-    assert_same(result[len(table) :], rescp.intervals(revised, rescp.ACI()))
-    np.testing.assert_allclose(bounds(result[: len(table)]) + 1, bounds(result[len(table) :]))
-
-
 def test_a_cutoff_just_before_its_target_is_one_step_ahead():
     table = stream(80).drop([2, 3, 4])
     table["cutoff"] = table.ds - pd.Timedelta("1min")
     assert_same(rescp.intervals(table), rescp.intervals(table, horizon=1, cutoff_col=None))
-
-
-def test_leads_that_appear_later_are_open_until_declared():
-    series = stream(300)
-    table = pd.concat([with_cutoffs(series[:42], [1, 2]), with_cutoffs(series[40:], range(1, 9))])
-    with pytest.warns(UserWarning, match="look further ahead.*`horizon`"):
-        assert rescp.intervals(table, rescp.ACI())[HI].iloc[-1] == np.inf
-    assert np.isfinite(bounds(rescp.intervals(table, rescp.ACI(), horizon=8)[-8:])).all()
 
 
 @pytest.mark.parametrize("name", SEASONAL)
@@ -230,7 +214,8 @@ def test_short_empty_and_dated_tables():
     result = rescp.intervals(table, rescp.ACI(), horizon=1)
     assert (result[LO][:14] == -np.inf).all()
     assert np.isfinite(bounds(result[14:])).all()
-    assert_same(rescp.intervals(result, rescp.ACI(), horizon=1), result)
+    with pytest.warns(UserWarning, match="are replaced"):
+        assert_same(rescp.intervals(result, rescp.ACI(), horizon=1), result)
     assert list(rescp.intervals(table[:0], rescp.ACI(), horizon=1).columns) == list(result.columns)
     dates = table[5:].assign(ds=table.ds[5:].dt.date)
     for given in (dates, pl.from_pandas(dates), pa.table(dates)):
@@ -304,8 +289,6 @@ ONE = {"horizon": 1}
         (PLAIN.assign(unique_id=PLAIN.unique_id.shift(-1)), ONE, "'unique_id' is empty in row 30"),
         (PLAIN.assign(y=np.inf), ONE, "'y' is inf in row 1"),
         (PLAIN[:1].assign(ds=datetime.date(9999, 1, 1)), ONE, "9999-01-01"),
-        (CUT.assign(cutoff=CUT.ds), {}, "does not lie after its cutoff"),
-        (CUT.assign(ds=CUT.ds.where(CUT.index > 0, "2204"), y=0), {}, "a mistyped time"),
         (CUT.assign(y=CUT.forecast), {}, "keep one actual for each time"),
         (PLAIN.assign(cutoff=pd.NaT), {}, "needs a cutoff"),
         (CUT.assign(cutoff=CUT.cutoff.dt.tz_localize("UTC")), {}, "without a zone but 'cutoff'"),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <utility>
 
@@ -33,10 +34,15 @@ class LeadSteering {
   void learn(const Target& target, std::size_t level, double excess) {
     Line& line = lines_[target.learner * levels_ + level];
     line.cutoffs += per_error_;
-    const double rate = tuning::lead_steering_rate + tuning::young_lead_steering / (line.cutoffs + tuning::young_lead_cutoffs);
+    const double rate = tuning::lead_steering_rate +
+                        tuning::young_lead_steering / (line.cutoffs + tuning::young_lead_cutoffs);
     const auto [knot, share] = locate(target);
-    line.move(knot, 1 - share, rate * excess);
-    line.move(knot + 1, share, rate * excess);
+    // The next knots move too, so that noise leaves the line smooth.
+    for (std::size_t i = knot - std::min<std::size_t>(knot, 1); i < std::min(knot + 3, knots);
+         ++i) {
+      const double distance = std::abs(static_cast<double>(knot) + share - static_cast<double>(i));
+      line.move(i, 1 - distance / 2, rate * excess);
+    }
   }
 
   void describe(Archive& archive) {
@@ -56,7 +62,8 @@ class LeadSteering {
     void move(std::size_t knot, double weight, double by) {
       weights[knot] += weight;
       const double per_cutoff = std::max(weights[knot] / (cutoffs + 1), 1.0);
-      const double moved = mean + clip(logs[knot] - mean + by * weight / per_cutoff, tuning::lead_steering_limit);
+      const double moved =
+          mean + clip(logs[knot] - mean + by * weight / per_cutoff, tuning::lead_steering_limit);
       mean += (moved - std::exchange(logs[knot], moved)) / knots;
     }
 

@@ -31,6 +31,6 @@ TUNED(mean_normal_size, 0.8)
 // Steering by lead, within a table's range of leads
 TUNED(lead_knots, 12)
 TUNED(lead_steering_rate, 0.02)  // of the log width, for each cutoff that misses near a knot
-TUNED(young_lead_steering, 6)    // and this over the cutoffs so far,
+TUNED(young_lead_steering, 4)    // and this over the cutoffs so far,
 TUNED(young_lead_cutoffs, 40)    // plus so many
 TUNED(lead_steering_limit, 1)

@@ -19,7 +19,9 @@ class WidthControl {
   WidthControl(const Layout& layout, double gamma, double long_floor = tuning::least_log_width)
       : levels_(layout.options.levels),
         logs_(layout.learners() * layout.levels()),
-        factors_(logs_.size(), 1), by_lead_(layout), steers_(gamma > 0) {
+        factors_(logs_.size(), 1),
+        by_lead_(layout),
+        steers_(gamma > 0) {
     require_between("gamma", gamma, 0, 1);
     // Overlapping forecasts miss in runs that are reported late, so long leads move slowly.
     // Misses are rare at high levels, so each counts for more.
@@ -36,7 +38,8 @@ class WidthControl {
 
   [[nodiscard]] double factor(const Target& target, std::size_t index) const {
     const double common = factors_[target.learner * levels_.size() + index];
-    return by_lead_.applies_to(target) ? common * std::exp(by_lead_.log_factor(target, index)) : common;
+    return by_lead_.applies_to(target) ? common * std::exp(by_lead_.log_factor(target, index))
+                                       : common;
   }
 
   void learn(const Actual& actual, const Target& target) {
@@ -72,7 +75,9 @@ class WidthControl {
 
  private:
   // How many times rarer than usual a level's misses are.
-  static double scarcity(double level) { return std::max(tuning::usual_miss_rate / (1 - level), 1.0); }
+  static double scarcity(double level) {
+    return std::max(tuning::usual_miss_rate / (1 - level), 1.0);
+  }
 
   std::vector<double> levels_;
   std::vector<double> rates_;   // [learner][level]

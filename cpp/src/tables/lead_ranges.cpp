@@ -12,13 +12,15 @@ namespace rescp::tables {
 
 double LeadRanges::Range::place_of(int lead) const {
   if (first == last) return -1;
-  return std::clamp((std::sqrt(lead) - std::sqrt(first)) / (std::sqrt(last) - std::sqrt(first)), 0.0, 1.0);
+  return std::clamp((std::sqrt(lead) - std::sqrt(first)) / (std::sqrt(last) - std::sqrt(first)),
+                    0.0, 1.0);
 }
 
 int LeadRanges::limit_from(int first) const {
   if (pool_ > 0) return first + pool_;
   const double cutoffs = std::min(tuning::range_cutoffs, spacing_ / tuning::steps_per_range_cutoff);
-  return static_cast<int>(std::ceil(std::max(first + cutoffs * spacing_, tuning::range_ratio * first)));
+  return static_cast<int>(
+      std::ceil(std::max(first + cutoffs * spacing_, tuning::range_ratio * first)));
 }
 
 // A lead also joins the range above it, if a range of its own would have reached that far.

@@ -23,11 +23,14 @@ struct Key {
 // Then they are first dealt into buckets by their cutoff, which leaves a few in each.
 void sort_keys(std::vector<Key>& keys) {
   const auto second_run = std::is_sorted_until(keys.begin(), keys.end());
-  if (std::is_sorted(second_run, keys.end())) return std::inplace_merge(keys.begin(), second_run, keys.end());
+  if (std::is_sorted(second_run, keys.end()))
+    return std::inplace_merge(keys.begin(), second_run, keys.end());
   const auto [least, most] = std::minmax_element(keys.begin(), keys.end());
   const Time first = least->cutoff;
   const double per_time = static_cast<double>(keys.size() - 1) / (elapsed(first, most->cutoff) + 1);
-  const auto bucket = [&](const Key& key) { return static_cast<std::size_t>(elapsed(first, key.cutoff) * per_time); };
+  const auto bucket = [&](const Key& key) {
+    return static_cast<std::size_t>(elapsed(first, key.cutoff) * per_time);
+  };
   std::vector<std::size_t> ends(keys.size() + 1);
   for (const Key& key : keys) ++ends[bucket(key) + 1];
   std::partial_sum(ends.begin(), ends.end(), ends.begin());

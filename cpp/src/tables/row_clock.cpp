@@ -90,7 +90,8 @@ const RowClock::Place& RowClock::place_of(int lead) {
   if (const auto found = ranges_.find(lead)) {
     const LeadRanges::Range& range = ranges_[*found];
     const double log_lead = std::log(lead);
-    place = {static_cast<std::uint32_t>(*found), range.place_of(lead), log_lead, log_lead - std::log(range.pivot)};
+    place = {static_cast<std::uint32_t>(*found), range.place_of(lead), log_lead,
+             log_lead - std::log(range.pivot)};
   }
   return place;
 }

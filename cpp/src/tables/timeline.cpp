@@ -163,7 +163,8 @@ void Timeline::change_step(double step, bool fills) {
     old_before = entries_[i].step;
     entries_[i].step = (i == first_ ? now_ - 1 : entries_[i - 1].step) + steps;
   }
-  reach_ = last_furthest_ = std::min(scaled(reach_), lead(entries_.size() - 1));
+  reach_ = last_furthest_ =
+      std::min(std::max(scaled(reach_), scaled(reach_ + 1) - 1), lead(entries_.size() - 1));
   steps_since_closure_ = scaled(steps_since_closure_);
 }
 

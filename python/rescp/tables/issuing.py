@@ -80,7 +80,13 @@ def issue(
         return rows, None
     given = np.logical_or.reduce([~np.isnan(forecast) for forecast in rows.forecasts])
     if (undated := undated & given).any():
-        raise ValueError(Message(f"the forecast for {table.describe(undated.argmax())} needs a cutoff; give it one, or for a table without cutoffs set ", Option("horizon")))
+        raise ValueError(
+            Message(
+                f"the forecast for {table.describe(undated.argmax())} needs a cutoff; "
+                "give it one, or for a table without cutoffs set ",
+                Option("horizon"),
+            )
+        )
     rows.cutoff = np.where(past, NO_TIME, cutoff)
     rows.forecasts = [np.where(past, np.nan, forecast) for forecast in rows.forecasts]
     return rows, past & given

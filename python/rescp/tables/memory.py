@@ -25,7 +25,7 @@ def limit() -> int:
 def check(needed: int, most: int) -> None:
     if needed > most:
         raise ValueError(
-            f"this job would need about {needed / 1e9:.1f} GB of memory, and there is "
-            f"{most / 1e9:.1f} GB; split its series over several state files, or give the model a "
+            f"this job would need about {needed / 1e6:,.0f} MB of memory, and there is "
+            f"{most / 1e6:,.0f} MB; split its series over several state files, or give the model a "
             "shorter window"
         )

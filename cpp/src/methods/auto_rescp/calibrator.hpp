@@ -22,7 +22,8 @@ class Calibrator {
   // Similar situations at a long lead are mostly one another's neighbours in time, and weighing
   // by them gains nothing, so only the shortest leads pay for the scan.
   [[nodiscard]] bool weighs(std::size_t learner) const {
-    return (learner == 0 && layout_.range_errors == 0) || layout_.learner_leads[learner] <= tuning::longest_weighed_lead;
+    return (learner == 0 && layout_.range_errors == 0) ||
+           layout_.learner_leads[learner] <= tuning::longest_weighed_lead;
   }
 
   // Writes the target's modelled intervals, at every level whether it is warm or not, so that no

@@ -151,9 +151,12 @@ void Learner::read_out(const Situation& now, Prediction& prediction) {
 // of the time that further horizons take.
 void Learner::keep_features(const Target& target, Prediction& prediction, float* kept) const {
   const double per_observation = overlap_.errors_per_observation;
-  const double samples = std::min(per_observation, target.learner == 0 ? tuning::first_learner_samples : tuning::other_learner_samples);
+  const double samples =
+      std::min(per_observation,
+               target.learner == 0 ? tuning::first_learner_samples : tuning::other_learner_samples);
   // Readouts that have seen much lose little by a sample of the rest.
-  const double share = overlap_.observations > tuning::mature_observations ? tuning::mature_training_share : 1;
+  const double share =
+      overlap_.observations > tuning::mature_observations ? tuning::mature_training_share : 1;
   if (!(subsampling_draw(target) * per_observation < share * samples)) return;
   prediction.training_weight = 1 / (share * samples);
   const Features& features = series_.features;
