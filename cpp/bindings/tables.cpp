@@ -9,6 +9,7 @@
 
 #include "bindings.hpp"
 #include "gil.hpp"
+#include "tables/borrowing.hpp"
 #include "tables/ordering.hpp"
 #include "tables/replay.hpp"
 #include "tables/row_clock.hpp"
@@ -85,50 +86,80 @@ Array<std::int64_t> leads(const Request& request, const Array<std::int64_t>& ord
   return result;
 }
 
-// A job's series: its settled model and cutoff, and whether this is its first run.
-using Start = std::tuple<std::string_view, Time, bool>;
+// One forecast's columns, and the arrays for its results. It keeps them alive.
+class Sheet {
+ public:
+  Sheet(Request request, const py::args& arrays, const std::vector<Array<double>>& covariates)
+      : request_(std::move(request)), arrays_(arrays), covariates_(covariates) {
+    std::size_t next = 0;
+    const auto take = [&]<class T>(std::span<T>& into) {
+      auto array = Array<std::remove_const_t<T>>::ensure(arrays_[next++]);
+      if (!array || !array.is(arrays_[next - 1])) refuse("array ", next, " has the wrong type or order");
+      if constexpr (std::is_const_v<T>) into = view(array); else into = room(array);
+    };
+    std::span<std::uint8_t> notes;
+    const auto take_all = [&](auto&... spans) { (take(spans), ...); };
+    take_all(columns_.order, columns_.starts, columns_.cutoff, columns_.time, columns_.y, columns_.is_fresh,
+             columns_.forecast, results_.bounds, notes, results_.details, results_.own_shares);
+    results_.notes = {reinterpret_cast<Note*>(notes.data()), notes.size()};
+    for (const Array<double>& column : covariates_) columns_.covariates.push_back(view(column));
+    check_size("bounds", results_.bounds.size(), 2 * request_.model.options.levels.size() * columns_.time.size());
+    check_size("x", covariates.size(), request_.model.options.covariates());
+  }
 
-// Returns each series' outcome if it has a start, or the two rows whose actuals disagree.
-py::object play(const Request& request, const Array<std::int64_t>& series,
-                const std::vector<Start>& job, bool settles, const Array<std::int64_t>& order,
-                const Array<std::int64_t>& starts, const Array<Time>& cutoff,
-                const Array<Time>& time, const Array<double>& y,
-                const Array<std::uint8_t>& is_fresh, const Array<double>& forecast,
-                const std::vector<Array<double>>& covariates, Array<double> bounds,
-                Array<std::uint8_t> notes, Array<double> details, const py::function& advance) {
-  Columns columns{view(order), view(starts),   view(cutoff), view(time),
-                  view(y),     view(forecast), {},           view(is_fresh)};
-  for (const Array<double>& column : covariates) columns.covariates.push_back(view(column));
-  const Results results{room(bounds),
-                        {reinterpret_cast<Note*>(notes.mutable_data()), room(notes).size()},
-                        room(details)};
-  check_size("bounds", results.bounds.size(),
-             2 * request.model.options.levels.size() * time.size());
-  check_size("x", covariates.size(), request.model.options.n_features);
-  py::list outcomes;
-  SeriesRows rows;
-  try {
+  // A job's series: its settled model and cutoff, and whether this is its first run.
+  using Start = std::tuple<std::string_view, Time, bool>;
+
+  // Returns each series' outcome if it has a start.
+  py::list play(const Array<std::int64_t>& series, const std::vector<Start>& job, bool settles, const py::function& advance) const {
     constexpr std::size_t rows_between_calls = 8192;
+    py::list outcomes;
+    SeriesRows rows;
     Working others_may_run;
     std::size_t unreported = 0;
-    const auto report = [&] {
-      others_may_run.with_gil([&] { advance(std::exchange(unreported, 0)); });
-    };
+    const auto report = [&] { others_may_run.with_gil([&] { advance(std::exchange(unreported, 0)); }); };
     const Progress progress = [&](std::size_t count) {
       if ((unreported += count) >= rows_between_calls) report();
     };
     for (std::size_t i = 0; i < view(series).size(); ++i) {
-      rows.gather(columns, view(series)[i]);
+      rows.gather(columns_, view(series)[i]);
       const auto [model, settled, is_first_run] = job.empty() ? Start{{}, no_time, true} : job[i];
       if (is_first_run) rows.is_fresh.clear();
-      Outcome outcome = replay(request, rows, {model, settled}, settles, results, progress);
+      Outcome outcome;
+      try {
+        outcome = replay(request_, rows, {model, settled}, settles, results_, progress);
+      } catch (const Disagreement& in_series) {
+        throw in_series.in_table(rows.numbers);
+      }
       if (!job.empty()) others_may_run.with_gil([&] { outcomes.append(std::move(outcome)); });
     }
     report();
-  } catch (const Disagreement& rows_at) {
-    return py::make_tuple(rows.numbers[rows_at.row], rows.numbers[rows_at.other_row]);
+    return outcomes;
   }
-  return outcomes;
+
+  std::vector<Outcome> lend(const Array<std::int64_t>& series, const Array<std::uint64_t>& keys, const Array<std::uint8_t>& borrows, int threads) const {
+    check_size("keys", keys.size(), series.size());
+    check_size("borrows", borrows.size(), series.size());
+    Working others_may_run;
+    return borrow(request_, columns_, view(series), view(keys), view(borrows), results_, threads, [&] { others_may_run.check_signals(); });
+  }
+
+ private:
+  Request request_;
+  py::args arrays_;
+  std::vector<Array<double>> covariates_;
+  Columns columns_;
+  Results results_;
+};
+
+py::handle disagreement;  // the exception's type, which the module keeps alive
+
+void translate(std::exception_ptr raised) {
+  try {
+    std::rethrow_exception(std::move(raised));
+  } catch (const Disagreement& rows) {
+    py::set_error(disagreement, py::make_tuple(rows.row, rows.other_row));
+  }
 }
 
 py::tuple upgrade_series(const Request& request, std::string_view checkpoint,
@@ -163,7 +194,12 @@ void bind_tables(py::module_& module) {
       });
   module.def("order_rows", &order);
   module.def("find_leads", &leads);
-  module.def("replay", &play);
+  disagreement = py::exception<Disagreement>(module, "Disagreement");
+  py::register_local_exception_translator(translate);
+  py::class_<Sheet>(module, "Sheet")
+      .def(py::init([](const Request& request, const std::vector<Array<double>>& covariates, const py::args& arrays) { return Sheet(request, arrays, covariates); }))
+      .def("play", &Sheet::play)
+      .def("lend", &Sheet::lend);
   module.def("upgrade_series", &upgrade_series);
 }
 

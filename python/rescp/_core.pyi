@@ -121,14 +121,20 @@ def order_rows(
 def find_leads(
     request: TableRequest, order: _Ints, starts: _Ints, cutoff: _Ints, time: _Ints, /
 ) -> _Ints: ...
-def replay(
-    request: TableRequest,
-    series: _Ints,
-    job: list[tuple[bytes, int, bool]],
-    settles: bool,
-    /,
-    *columns_and_results: Any,
-) -> list[SeriesOutcome] | tuple[int, int]: ...
+
+class Disagreement(Exception): ...
+
+class Sheet:
+    def __init__(
+        self, request: TableRequest, covariates: list[_Floats], /, *arrays: Any
+    ) -> None: ...
+    def play(
+        self, series: _Ints, job: list[tuple[bytes, int, bool]], settles: bool, advance: Any, /
+    ) -> list[SeriesOutcome]: ...
+    def lend(
+        self, series: _Ints, keys: NDArray[np.uint64], borrows: NDArray[np.uint8], threads: int, /
+    ) -> list[SeriesOutcome]: ...
+
 def upgrade_series(
     request: TableRequest, checkpoint: bytes, times: _Ints, first_step: int, step: float, /
 ) -> tuple[bytes, int | None]: ...

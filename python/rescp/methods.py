@@ -18,6 +18,7 @@ Decay = Literal["ramp", "inverse", "exponential", "none"]
 class AutoResCPOptions(Common, total=False):
     season: int | Sequence[int] | None
     n_features: int
+    band: bool
     units: int
     window: int
     gamma: float
@@ -33,6 +34,8 @@ class AutoResCP(SimilarityModel, options=AutoResCPOptions):
         is learned too.
     n_features
         How many covariates `x` come with each forecast.
+    band
+        Whether each forecast comes with its forecaster's own `band=(lower, upper)`, at any level.
     units, seed
         The reservoir that reads the errors.
     window

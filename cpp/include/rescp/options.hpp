@@ -24,6 +24,10 @@ struct Options {
   std::vector<int> seasons{};    // steps a cycle, for methods that take a season
   int n_features = 0;            // for methods that take covariates
   std::optional<double> tick{};  // actuals lie on its multiples, and so will the bounds
+  // Whether each forecast's covariates end with one more: the width of its forecaster's own band.
+  bool band = false;
+
+  [[nodiscard]] int covariates() const { return n_features + (band ? 1 : 0); }
 
   void fields(auto&& field) {
     field("level", levels);
@@ -36,6 +40,7 @@ struct Options {
     field("pool", pool);
     field("season", seasons);
     field("n_features", n_features);
+    field("band", band);
   }
 };
 

@@ -29,7 +29,7 @@ inline void check_size(std::string_view name, std::size_t size, std::size_t expe
 
 inline void check_forecasts(const Options& options, const Forecasts& forecasts, std::size_t cells) {
   check_size("forecast", forecasts.values.size(), cells);
-  check_size("x", forecasts.x.size(), cells * options.n_features);
+  check_size("x", forecasts.x.size(), cells * options.covariates());
   if (!forecasts.phase.empty()) {
     if (options.seasons.empty()) refuse("phase was given, but the model has no season; set one");
     check_size("phase", forecasts.phase.size(), cells);

@@ -30,7 +30,7 @@ struct Layout {
 
   [[nodiscard]] std::size_t levels() const { return options.levels.size(); }
   [[nodiscard]] std::size_t learners() const { return learner_leads.size(); }
-  [[nodiscard]] std::size_t covariates() const { return options.n_features; }
+  [[nodiscard]] std::size_t covariates() const { return options.covariates(); }
   [[nodiscard]] int longest_lead() const { return horizons.back().lead; }
   [[nodiscard]] double highest_level() const { return options.levels[level_order.back()]; }
   // The share of the misses that falls on each closed side.

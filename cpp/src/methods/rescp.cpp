@@ -25,7 +25,7 @@ class SimilarityQuantile final : public Method {
       : layout_(layout),
         options_(options),
         shares_queries_(layout.covariates() == 0),
-        reservoir_(reservoir_options(options, 1 + layout.options.n_features)),
+        reservoir_(reservoir_options(options, 1 + layout.options.covariates())),
         // At this loss the weights move by about 1% in total variation, whatever the temperature.
         subspace_(reservoir_.units(), std::min(0.3 * options.temperature, 0.03)),
         control_(layout, options.gamma),

@@ -12,6 +12,7 @@ namespace {
 
 // Weekends and nights stretch a lead by two fifths or more; the odd missing row does not.
 constexpr double stretch_of_closures = 1.4;
+constexpr std::size_t gaps_to_show_step = 3;
 
 std::vector<double> gaps_between(std::span<const Time> unordered) {
   std::vector<Time> times(unordered.begin(), unordered.end());
@@ -82,9 +83,13 @@ std::optional<std::size_t> opening_rows(const Request& request, const Schedule& 
   return std::nullopt;
 }
 
-Opening::Opening(const Request& request, const Schedule& rows) {
+Opening::Opening(const Request& request, const Schedule& rows, std::span<const Time> earlier) {
   const Calendar& calendar = request.calendar;
-  const std::vector<double> gaps = gaps_between(rows.time);
+  std::vector<double> gaps = gaps_between(rows.time);
+  if (gaps.size() < gaps_to_show_step) {
+    const auto more = gaps_between(earlier.last(std::min(earlier.size(), 4 * gaps_to_show_step)));
+    gaps.insert(gaps.end(), more.begin(), more.end());
+  }
   const double step =
       calendar.step_of(gaps.empty() ? std::max(elapsed(rows.cutoff.back(), rows.time.back()), 1.0)
                                     : lower_median(gaps));
@@ -115,6 +120,17 @@ Opening::Opening(const Request& request, const Schedule& rows) {
   if (!spacings.empty())
     spacing = static_cast<int>(std::min<std::int64_t>(lower_median(spacings), limits::lead));
   rows_per_cutoff = static_cast<int>(lower_median(counts));
+}
+
+std::vector<int> seasons_at(const Request& request, const std::vector<int>& before, double old_step, double step) {
+  if (!request.seasons) return request.calendar.usual_seasons(step);
+  std::vector<int> seasons;
+  for (const int period : before) {
+    const double steps = std::round(period * old_step / step);
+    const bool is_new = std::find(seasons.begin(), seasons.end(), steps) == seasons.end();
+    if (is_new && steps > 1 && steps <= limits::period) seasons.push_back(static_cast<int>(steps));
+  }
+  return seasons;
 }
 
 void find_leads(const Request& request, const Schedule& schedule, std::span<std::int64_t> leads) {

@@ -133,7 +133,7 @@ void RowClock::release(const Timeline::Entry& entry) {
 // Leads and seasons keep their length in time.
 void RowClock::change_step(double step) {
   const double ratio = timeline_.step() / step;
-  const std::vector<int> seasons = seasons_at(step);
+  const std::vector<int> seasons = seasons_at(request_, seasons_, timeline_.step(), step);
   const bool cycles_last_as_long =
       !seasons.empty() && !seasons_.empty() && std::abs(seasons[0] - seasons_[0] * ratio) < 0.5;
   seasons_ = seasons;
@@ -154,17 +154,6 @@ void RowClock::change_step(double step) {
       pending_[slot].log_lead += std::log(ratio);
     }
   }
-}
-
-std::vector<int> RowClock::seasons_at(double step) const {
-  if (!request_.seasons) return request_.calendar.usual_seasons(step);
-  std::vector<int> seasons;
-  for (const int period : seasons_) {
-    const double steps = std::round(period * timeline_.step() / step);
-    const bool is_new = std::find(seasons.begin(), seasons.end(), steps) == seasons.end();
-    if (is_new && steps > 1 && steps <= limits::period) seasons.push_back(static_cast<int>(steps));
-  }
-  return seasons;
 }
 
 }  // namespace rescp::tables

@@ -83,7 +83,6 @@ class RowClock {
   const Place& place_of(int lead);
   void change_step(double step);
   void make_room(const double* forecasts);
-  [[nodiscard]] std::vector<int> seasons_at(double step) const;
 
   // The ledger's shape follows the members below, and changes by a save and a load.
   void make_ledger(std::size_t slots);

@@ -5,7 +5,8 @@
     table      reads the user's frame into arrays
     issuing    gives the row its cutoff
     merging    joins it to the history, and to the rows that a job holds
-    replaying  plays each series through its model, in the core
+    borrowing  gives it a fleet's interval, while its series is young
+    replaying  plays each series through a model of its own, in the core
     settling   keeps the bounds that a job has issued, and the rows that it still needs
     warning    tells the user what was unusual
 """

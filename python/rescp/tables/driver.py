@@ -19,7 +19,7 @@ from rescp.tables.frames import TableT, as_names
 from rescp.tables.inputs import Call, Inputs
 from rescp.tables.job import Job
 from rescp.tables.job_run import JobRun
-from rescp.tables.options import thread_count, unused_model
+from rescp.tables.options import check_share, thread_count, unused_model
 from rescp.tables.partitions import map_series
 from rescp.tables.run import run_once
 
@@ -32,6 +32,8 @@ def intervals(
     horizon: int | Sequence[int] | None = None,
     issued_at: str | datetime.time | None = None,
     history: Any = None,
+    share: bool | str | None = None,
+    band_cols: tuple[str, str] | None = None,
     side: Literal["both", "upper", "lower"] | None = None,
     bounds: tuple[float | None, float | None] | None = None,
     tick: float | None = None,
@@ -60,6 +62,10 @@ def intervals(
             as "18:00", in place of a cutoff column.
         history: Earlier rows to learn from, as a table or a list of them. Then `table` needs no
             actuals, and its cutoff is by default each series' last actual.
+        share: Whether young series borrow from the others, as they do by default with `AutoResCP`.
+            A column's name shares within its groups.
+        band_cols: The lower and upper ends of the forecaster's own band, at any level, as a hint of
+            the spread.
         side, bounds, tick: As the model's options.
         season: Steps a cycle, or `()` for none. Default: from the timestamps.
         timezone: The clock that the daily cycle follows. Times without a zone are on that clock.
@@ -72,15 +78,24 @@ def intervals(
         n_threads: How many series to work on at once. Default: as many as OpenMP would.
         progress: Called now and then with the number of rows just finished.
     """
+    model = unused_model(model)
+    if len(band := as_names(band_cols)) not in (0, 2):
+        raise ValueError(
+            Message(
+                Option("band_cols"), f" takes two names, such as ('p10', 'p90'), got {band_cols!r}"
+            )
+        )
     call = Call(
-        unused_model(model),
+        model,
         {"level": level, "horizon": horizon, "season": season, "pool": pool, "side": side}
-        | {"bounds": bounds, "tick": tick, "max_delay": max_delay},
+        | {"bounds": bounds, "tick": tick, "max_delay": max_delay, "band": bool(band) or None},
         {"id_col": id_col, "time_col": time_col, "target_col": target_col}
         | {"cutoff_col": cutoff_col, "timezone": timezone},
         None if issued_at is None else issuing.time_of_day(issued_at),
         as_names(forecast_cols),
         as_names(features),
+        band,
+        check_share(share, model),
     )
     threads = thread_count(n_threads)
     histories = history if isinstance(history, list | tuple) else [history][: history is not None]
@@ -90,8 +105,9 @@ def intervals(
                 Message(Option("state"), " needs a table in memory; call its compute() first")
             )
         inputs = Inputs(call, table._meta, histories, None)
+        together = [call.share] if isinstance(call.share, str) else inputs.table.keys.ids
         work = partial(_run_partition, call=call, histories=histories, threads=n_threads or 1)
-        result: TableT = map_series(table, inputs.table.keys.ids, work)
+        result: TableT = map_series(table, together, work)
     elif state is None:
         inputs = Inputs(call, table, histories, None)
         result = run_once(inputs, threads, progress)

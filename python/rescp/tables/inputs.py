@@ -10,13 +10,13 @@ import numpy as np
 
 from rescp._messages import Message, Option
 from rescp.model import Model
-from rescp.tables import issuing, warning
+from rescp.tables import borrowing, issuing, warning
 from rescp.tables.columns import bound_name, bounds_of
-from rescp.tables.frames import NO_TIME, Codes, Floats, Ints
+from rescp.tables.frames import NO_TIME, Codes, Floats, Ints, find_column
 from rescp.tables.job import Job
 from rescp.tables.merging import merge
 from rescp.tables.options import Options
-from rescp.tables.rows import DisagreementError, Order, Rows
+from rescp.tables.rows import Order, Rows, missing, refusing_disagreements
 from rescp.tables.table import Table
 from rescp.tables.times import INTEGERS, UNKNOWN
 
@@ -31,6 +31,8 @@ class Call:
     issued_at: int | None
     forecast_cols: list[str]
     features: list[str]
+    band_cols: list[str]
+    share: bool | str
 
 
 @dataclass
@@ -65,7 +67,10 @@ class Inputs:
             or (bool(histories) and not counts_rows)
         )
         known = [] if job is None else list(job.models)
-        self.forecasts = table.forecast_names(call.forecast_cols, call.features, has_cutoffs, known)
+        taken = (
+            call.features + call.band_cols + ([call.share] if isinstance(call.share, str) else [])
+        )
+        self.forecasts = table.forecast_names(call.forecast_cols, taken, has_cutoffs, known)
         self._covariates = self._read_covariates(job)
         options = Options.check(
             call.model, has_cutoffs, sum(self.feature_widths), **call.model_options
@@ -105,7 +110,25 @@ class Inputs:
                 raise ValueError(f"column {name!r} holds both numbers and text; make it one")
             for arrays in columns:
                 arrays[:] = (arrays * self.feature_widths[-1])[: self.feature_widths[-1]]
-        return [[array for arrays in one for array in arrays] for one in read]
+        return [
+            [array for arrays in one for array in arrays] + self._read_band(table)
+            for one, table in zip(read, self._tables, strict=True)
+        ]
+
+    def _read_band(self, table: Table) -> list[Floats]:
+        """Return its width, which the models take as their last covariate."""
+        names = self.call.band_cols
+        if not names:
+            return []
+        if table is not self.table and not any(map(table.has, names)):
+            return [missing(len(table))]
+        lower, upper = (
+            table.numbers(find_column(table.columns, name, "band_cols"), allow_infinite=True)
+            for name in names
+        )
+        # Quantiles that are fitted apart may cross. An open band says nothing.
+        is_open = np.isinf(lower) | np.isinf(upper)
+        return [np.abs(np.where(is_open, np.nan, upper) - lower)]
 
     def _name_bounds(self, options: Options) -> None:
         """Bounds that a forecast already has are replaced at all levels, so that they nest."""
@@ -139,6 +162,13 @@ class Inputs:
         self.series_count = len(numbers)
         return list(ids), list(ids.values())
 
+    def group_names(self) -> dict[str, str]:
+        """Return the group of each series that has one, where a column names them."""
+        if not isinstance(column := self.call.share, str):
+            return {}
+        tables = [one for one in self._tables if one is self.table or one.has(column)]
+        return {k: v for one in tables for k, v in borrowing.read_group_names(one, column).items()}
+
     def given(self, forecast_cols: Sequence[str], threads: int) -> Given:
         """Return the rows, after `number_series`. Only the table's `forecasts` are read of it."""
         given: Given | None = None
@@ -152,12 +182,10 @@ class Inputs:
                 self.warnings.add(warning.AT_CUTOFF, too_late)
                 if given is None:
                     return Given(rows, order, slice(None))
-            try:
+            with refusing_disagreements(table):
                 merged = merge(
                     rows[:0] if given is None else given.rows, rows, self.series_count, threads
                 )
-            except DisagreementError as error:
-                error.refuse(table)
             given = Given(merged.rows, merged.order, merged.place)
         assert given is not None
         return given

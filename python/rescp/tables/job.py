@@ -12,7 +12,7 @@ import numpy as np
 
 import rescp
 from rescp.tables import zones
-from rescp.tables.frames import NO_TIME, Ints
+from rescp.tables.frames import NO_TIME, Ints, Mask
 from rescp.tables.options import Options
 from rescp.tables.rows import Rows, missing
 
@@ -26,10 +26,16 @@ class SettledModels:
     saved: list[bytes]  # empty while a series is young
     cutoff: Ints  # NO_TIME likewise
     awaited_from: Ints  # earlier actuals come too late
+    youth_end: Ints  # with sharing, the last cutoff that borrowed; the rows up to it are kept
+
+    @property
+    def may_borrow(self) -> Mask:
+        """Mark the series that have not settled past their youth."""
+        return self.youth_end >= self.cutoff
 
     @classmethod
     def none(cls, series: int) -> SettledModels:
-        return cls([b""] * series, np.full(series, NO_TIME), np.full(series, NO_TIME))
+        return cls([b""] * series, *(np.full(series, NO_TIME) for _ in range(3)))
 
 
 def no_rows() -> Rows:
@@ -46,6 +52,7 @@ class Job:
     offsets: list[list[int]] = field(default_factory=list)  # some instants, each with its offset
     names: list[str] = field(default_factory=list)  # of the series
     ids: list[Any] = field(default_factory=list)  # as the user has them, if JSON can hold that
+    groups: list[str] = field(default_factory=list)  # in which each series shares
     first_cutoff: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     models: dict[str, SettledModels] = field(default_factory=dict)  # by forecast column
     rows: Rows = field(default_factory=no_rows)  # by series, cutoff and time
@@ -79,7 +86,7 @@ class Job:
                     f"{now.get(option)!r}; keep to that, or begin a new state file"
                 )
         if not self.fixed:
-            self.rows.covariates = [missing(0)] * model.options.get("n_features", 0)
+            self.rows.covariates = [missing(0)] * (now.get("n_features", 0) + now.get("band", 0))
         before, self.fixed, self.changeable = self.changeable, now, changeable
         if (old := before.get("level", [])) != changeable["level"]:
             self._move_bounds(old, changeable["level"])
@@ -114,13 +121,14 @@ class Job:
 
     def add_series(self, names: list[str], ids: list[Any]) -> None:
         self.names += names
+        self.groups += [""] * len(names)
         self.ids += [_for_json(label) for label in ids]
         nothing = SettledModels.none(len(names))
         self.first_cutoff = np.append(self.first_cutoff, nothing.cutoff)
         for models in self.models.values():
             models.saved += nothing.saved
-            models.cutoff = np.append(models.cutoff, nothing.cutoff)
-            models.awaited_from = np.append(models.awaited_from, nothing.awaited_from)
+            for name in "cutoff", "awaited_from", "youth_end":
+                setattr(models, name, np.append(getattr(models, name), nothing.cutoff))
 
     def add_forecast(self, name: str) -> None:
         self.models[name] = SettledModels.none(len(self.names))

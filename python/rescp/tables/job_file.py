@@ -21,7 +21,8 @@ from rescp.tables.rows import Rows
 _MAGIC = b"RESCPTAB"
 _VERSION = 2
 _HEADER = struct.Struct("<8sI32s")  # magic, version, SHA-256 of the rest
-_INDEXED = ("fixed", "changeable", "columns", "zone", "offsets", "names", "ids")
+_INDEXED = ("fixed", "changeable", "columns", "zone", "offsets", "names", "ids", "groups")
+_SETTLED = {"settled_cutoff": "cutoff", "awaited_from": "awaited_from", "youth_end": "youth_end"}
 _SECONDS_TO_WAIT = 10
 _BYTES_PER_READ = 1 << 20
 
@@ -71,9 +72,9 @@ def _read_body(file: BinaryIO) -> Job:
     for name, kind, count in index["arrays"]:
         arrays.setdefault(name, []).append(np.fromfile(file, kind, count))
     job = Job(**{name: index[name] for name in _INDEXED}, first_cutoff=arrays["first_cutoff"][0])
-    settled = (arrays[name] for name in ("model_sizes", "settled_cutoff", "awaited_from"))
-    for name, sizes, cutoff, awaited_from in zip(index["forecasts"], *settled, strict=True):
-        job.models[name] = SettledModels(list(map(file.read, sizes.tolist())), cutoff, awaited_from)
+    settled = (arrays[name] for name in ("model_sizes", *_SETTLED))
+    for name, sizes, *times in zip(index["forecasts"], *settled, strict=True):
+        job.models[name] = SettledModels(list(map(file.read, sizes.tolist())), *times)
     job.rows = Rows(
         np.repeat(np.arange(len(job.names), dtype=np.int32), arrays["row_counts"][0]),
         *(arrays[name][0] for name in ("cutoff", "time", "y")),
@@ -87,8 +88,9 @@ def write(job: Job, path: Path) -> None:
     named: dict[str, list[Any]] = {
         "first_cutoff": [job.first_cutoff],
         "model_sizes": [np.array(list(map(len, models.saved)), np.int64) for models in settled],
-        "settled_cutoff": [models.cutoff for models in settled],
-        "awaited_from": [models.awaited_from for models in settled],
+        **{
+            name: [getattr(models, field) for models in settled] for name, field in _SETTLED.items()
+        },
         "row_counts": [np.diff(np.searchsorted(rows.series, np.arange(len(job.names) + 1)))],
         **{name: [getattr(rows, name)] for name in ("cutoff", "time", "y")},
         **{n: getattr(rows, n) for n in ("forecasts", "covariates", "bounds", "provisional")},

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from rescp.tables import replaying, settling, warning
+from rescp.tables.borrowing import find_groups
 from rescp.tables.frames import NO_TIME, Floats, Ints
 from rescp.tables.inputs import Inputs
 from rescp.tables.job import Job
 from rescp.tables.merging import merge
-from rescp.tables.replaying import Progress
-from rescp.tables.rows import DisagreementError, Rows, combine
-from rescp.tables.run import Callback, make_stage, warn_unless_finite
+from rescp.tables.replaying import Progress, Replay
+from rescp.tables.rows import refusing_disagreements
+from rescp.tables.run import Callback, make_stage, replay_given, warn_unless_finite
 
 
 class JobRun:
@@ -26,15 +27,11 @@ class JobRun:
         held = job.rows
         self._given = given = inputs.given(list(job.models), threads)
         self._is_new = np.diff(np.searchsorted(held.series, np.arange(len(job.names) + 1))) == 0
-        waits = (np.diff(given.order.starts) == 0)[held.series]
-        self._waiting = held[waits]
+        self._is_named = np.diff(given.order.starts) > 0
         settled = [models.cutoff for models in job.models.values()]
-        try:
-            active = held[~waits] if len(self._waiting) else held
-            self._merged = merge(active, given.rows, len(job.names), threads, settled)
-        except DisagreementError as error:
-            error.refuse(inputs.table)
-        job.rows = self._waiting
+        with refusing_disagreements(inputs.table):
+            self._merged = merge(held, given.rows, len(job.names), threads, settled)
+        job.rows = self._merged.rows
         self._place: Ints = self._merged.place[given.place]  # of the table's rows
         self._extent = settling.Extent.of(self._merged)
         is_young = np.max(settled, axis=0) == NO_TIME
@@ -47,7 +44,12 @@ class JobRun:
     def _follow_options(self, path: str) -> bool:
         inputs, job, table = self._inputs, self._job, self._inputs.table
         features = inputs.call.features
-        fixed = {"features": features, "time_kind": table.time_kind, "has_id": bool(table.keys.ids)}
+        fixed: dict[str, Any] = {
+            "features": features,
+            "time_kind": table.time_kind,
+            "has_id": bool(table.keys.ids),
+        }
+        fixed["share"] = inputs.call.share
         changed = job.keep_to(inputs.options, fixed, path)
         if len(before := job.columns.get("ids", table.keys.ids)) != len(table.keys.ids):
             raise ValueError(
@@ -64,6 +66,10 @@ class JobRun:
         for name in inputs.forecasts:
             if name not in job.models:
                 job.add_forecast(name)
+        if group_names := inputs.group_names():
+            groups = [group_names.get(*pair) for pair in zip(job.names, job.groups, strict=True)]
+            changed |= groups != job.groups
+            job.groups = groups
         return changed
 
     def _find_news(self) -> None:
@@ -82,32 +88,30 @@ class JobRun:
 
     def play(self, callback: Callback) -> Any:
         inputs, job, merged, rows = self._inputs, self._job, self._merged, self._merged.rows
-        progress = Progress(callback, len(inputs.table), len(rows) * len(job.models))
-        stage = make_stage(inputs, rows, self._threads, progress)
-        lengths, order = np.diff(merged.starts), merged.order
+        lengths, order = np.diff(merged.starts) * self._is_named, merged.order
+        progress = Progress(callback, len(inputs.table), int(lengths.sum()) * len(job.models))
+        groups = find_groups(job.names, job.groups) if inputs.call.share else []
+        stage = make_stage(inputs, rows, self._threads, progress, groups)
         bounds = {}
         for index, (name, models) in enumerate(job.models.items()):
-            is_settled = (rows.cutoff <= models.cutoff[rows.series])[self._place]
+            is_open = rows.cutoff > models.cutoff[rows.series]
             settler = settling.Settler(models, self._is_new, lengths, len(job.models))
-            played = stage.replay(
-                rows,
-                order,
-                rows.forecasts[index],
-                models=settler,
-                settles=self.changed,
-                first_actual=merged.first_actual,
+            played = Replay(
+                stage, rows, order, rows.forecasts[index], first_actual=merged.first_actual
             )
+            settler.note_youths(played.borrow(self._is_named & models.may_borrow))
+            played.play_own(self._is_named, settler, self.changed)
             settling.keep_issued(
-                merged, self._extent, index, played, inputs.options.levels, settler
+                merged, self._extent, index, played, is_open, inputs.options.levels, settler
             )
             if name in inputs.forecasts:
                 own = rows.bounds[index * len(played.bounds) :][: len(played.bounds)]
                 bounds[name] = [column[self._place] for column in own]
                 self._warn_of_notes(played.notes[self._place])
-                self._fill_settled(stage, index, is_settled, bounds[name])
+                self._fill_settled(stage, index, ~is_open[self._place], bounds[name])
         if self._is_first_run:
             warn_unless_finite(inputs, bounds)
-        self._keep(settling.rows_to_keep(job, merged, self._place, self._holds_start))
+        job.rows = settling.rows_to_keep(job, merged, self._place, self._holds_start)
         return inputs.result(bounds)
 
     def _warn_of_notes(self, notes: Any) -> None:
@@ -131,12 +135,6 @@ class JobRun:
         again = differs & np.isnan(held) & self._holds_start[given.rows.series[given.place]]
         self._inputs.warnings.add(warning.OLD_FORECAST, differs & ~again)
         if again.any():
-            played = stage.replay(given.rows, given.order, given.rows.forecasts[index])
+            played = replay_given(stage, given, index)
             for column, new in zip(bounds, played.bounds, strict=True):
                 np.copyto(column, new[given.place], where=again)
-
-    def _keep(self, rows: Rows) -> None:
-        if len(self._waiting):
-            rows = combine([rows, self._waiting], np.concatenate)
-            rows = rows[rows.order(len(self._job.names), self._threads).rows]
-        self._job.rows = rows

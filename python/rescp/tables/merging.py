@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rescp import _core
 from rescp.tables.frames import Floats, Ints, Mask
-from rescp.tables.rows import DisagreementError, Order, Rows, missing
+from rescp.tables.rows import Order, Rows, missing
 
 
 @dataclass
@@ -67,7 +67,7 @@ def merge(
     if (other := _differ(new.y, given[place])).any():
         row = int(other.argmax())
         twins = (moment[place] == moment[place[row]]) & _differ(new.y, new.y[row])
-        raise DisagreementError(row, int(twins.argmax()))
+        raise _core.Disagreement(row, int(twins.argmax()))
     new_actual = _differ(given, before)
     rows.y = np.where(new_actual, given, before)
     return Merged(rows, starts, place, added, revised, new_actual & np.isnan(before), new_actual)

@@ -13,12 +13,13 @@ import numpy as np
 from rescp import _core
 from rescp._messages import Message, Option
 from rescp.tables import job_file, labels, replaying, zones
+from rescp.tables.borrowing import find_groups
 from rescp.tables.columns import bound_name
 from rescp.tables.frames import NO_TIME, Codes, Ints, listed
 from rescp.tables.job import Job, SettledModels
 from rescp.tables.libraries import new_frame
 from rescp.tables.options import thread_count
-from rescp.tables.replaying import Played, Progress, Stage
+from rescp.tables.replaying import Progress, Replay, Stage
 from rescp.tables.settling import by_series
 from rescp.tables.times import AWARE, INTEGERS, as_times
 
@@ -50,14 +51,16 @@ class _Outcomes:
     """Lends a job's models to the core, and keeps what it says of each series."""
 
     def __init__(self, models: SettledModels) -> None:
-        self._models = models
+        self.models = models
         self.of: dict[int, _core.SeriesOutcome] = {}
 
     def start(self, series: Ints) -> list[tuple[bytes, int, bool]]:
-        return [(self._models.saved[i], self._models.cutoff[i], True) for i in series.tolist()]
+        return [(self.models.saved[i], self.models.cutoff[i], True) for i in series.tolist()]
 
     def finish(self, series: Ints, outcomes: list[_core.SeriesOutcome]) -> None:
-        self.of.update(zip(series.tolist(), outcomes, strict=True))
+        for i, outcome in zip(series.tolist(), outcomes, strict=True):
+            if outcome.step or i not in self.of:  # otherwise it has only borrowed
+                self.of[i] = outcome
 
 
 class _Report:
@@ -66,18 +69,20 @@ class _Report:
     def __init__(self, job: Job, series: object, backend: str) -> None:
         self.job, self.backend, self.options = job, backend, job.options
         self.kind, self.zone = job.fixed["time_kind"], job.find_zone()
-        self.rows = rows = (
-            job.rows if series is None else job.rows[job.rows.series == self._number(series)]
-        )
+        self.rows = rows = job.rows
+        self.is_wanted = np.full(len(job.names), series is None)
+        if series is not None:
+            self.is_wanted[self._number(series)] = True
         threads = thread_count(None)
         self.order = order = rows.order(len(job.names), threads)
         request = self.options.request(self.kind != INTEGERS, self.zone, rows.time)
-        stage = Stage(request, len(self.options.levels), threads, Progress(None, 0, 0))
+        groups = find_groups(job.names, job.groups) if job.fixed.get("share") else []
+        stage = Stage(request, len(self.options.levels), threads, Progress(None, 0, 0), groups)
         self.outcomes = [_Outcomes(models) for models in job.models.values()]
-        self.played = [
-            stage.replay(rows, order, forecast, models=outcomes, details=True)
-            for forecast, outcomes in zip(rows.forecasts, self.outcomes, strict=True)
-        ]
+        self.played = [Replay(stage, rows, order, one, details=True) for one in rows.forecasts]
+        for played, outcomes in zip(self.played, self.outcomes, strict=True):
+            outcomes.of = played.borrow(self.is_wanted & outcomes.models.may_borrow)
+            played.play_own(self.is_wanted, outcomes)
         self.warmups = sorted(
             (level, self.options.model.replace(level=level).warmup) for level in self.options.levels
         )
@@ -108,7 +113,7 @@ class _Report:
 
     def of_series(self) -> dict[str, Any]:
         rows, starts = self.rows, self.order.starts
-        series = np.flatnonzero(np.diff(starts))
+        series = np.flatnonzero(self.is_wanted & (np.diff(starts) > 0))
         shapes = [self.outcomes[0].of[i] for i in series.tolist()]
         has_forecast = ~np.isnan(rows.forecasts)
         newest = by_series(
@@ -179,10 +184,10 @@ class _Report:
         return columns | {"reason": [self._reason(self.played[f], row) for f, row in pairs]}
 
     @staticmethod
-    def _details(played: Played, row: int) -> dict[str, float]:
+    def _details(played: Replay, row: int) -> dict[str, float]:
         return dict(zip(replaying.DETAILS, played.details[:, row].tolist(), strict=True))
 
-    def _reason(self, played: Played, row: int) -> str:
+    def _reason(self, played: Replay, row: int) -> str:
         lead, errors, waited, bias, scale = self._details(played, row).values()
         if np.isnan(played.bounds[0, row]):
             return "no forecast since the settled time"

@@ -44,13 +44,16 @@ class Options:
             raise ValueError(
                 Message("this model takes covariates; name their columns with ", Option("features"))
             )
+        if model.options.get("band") and "band" not in given:
+            raise ValueError(
+                Message("this model takes a band; name its columns with ", Option("band_cols"))
+            )
         takes_season = "season" in model._defaults
         if not takes_season and np.size(given.get("season", 1)) == 0:
             del given["season"]
         for option in given.keys() - model._defaults.keys():
-            raise ValueError(
-                Message(f"{type(model).__name__} takes no ", Option(option.removeprefix("n_")))
-            )
+            keyword = {"n_features": "features", "band": "band_cols"}.get(option, option)
+            raise ValueError(Message(f"{type(model).__name__} takes no ", Option(keyword)))
         model = model.replace(**given)  # which checks each value
         options = model.options
         chosen = {name: options[name] for name in _INFERRED if name in model._given}
@@ -118,6 +121,24 @@ def unused_model(model: Model | None) -> Model:
     if model.time:
         raise ValueError(f"this model has seen {model.time} steps; pass model.replace() instead")
     return model
+
+
+def check_share(share: object, model: Model) -> bool | str:
+    can_share = model._method == "AutoResCP"
+    if share is None:
+        return can_share
+    if not isinstance(share, bool | np.bool_ | str):
+        raise TypeError(
+            Message(Option("share"), f" takes True, False or a column's name, got {share!r}")
+        )
+    if share and not can_share:
+        raise ValueError(
+            Message(
+                f"{model._method} cannot learn across series; use AutoResCP, or leave out ",
+                Option("share"),
+            )
+        )
+    return share if isinstance(share, str) else bool(share)
 
 
 def thread_count(n_threads: int | None) -> int:

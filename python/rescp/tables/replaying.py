@@ -1,22 +1,21 @@
-"""Stage 4: plays every series through its model, on threads."""
+"""Stage 5: plays every series through its model, on threads."""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rescp import _core
+from rescp.tables.borrowing import Group
 from rescp.tables.frames import Floats, Ints, Mask
-from rescp.tables.rows import DisagreementError, Order, Rows
+from rescp.tables.rows import Order, Rows
 
-# As `Note` and `Detail` in the core.
+# As `Note` and `Results::details` in the core.
 WIDENED, STALLED = 1, 2
 DETAILS = ("lead", "errors_seen", "steps_since_actual", "bias", "scale")
 
@@ -30,15 +29,6 @@ class Models(Protocol):
 
     def start(self, series: Ints) -> list[tuple[bytes, int, bool]]: ...
     def finish(self, series: Ints, outcomes: list[_core.SeriesOutcome]) -> None: ...
-
-
-@dataclass
-class Played:
-    """One forecast's results, by row. Rows that were not issued have NaN."""
-
-    bounds: Floats  # for each level the lower and the upper, by rows
-    notes: NDArray[np.uint8]
-    details: Floats  # DETAILS by rows, if they were asked for
 
 
 class Progress:
@@ -68,42 +58,57 @@ class Stage(NamedTuple):
     levels: int
     threads: int
     progress: Progress
+    groups: list[Group]  # empty without sharing
 
-    def replay(
+
+class Replay:
+    """Plays one forecast column. Rows that are not issued keep NaN."""
+
+    def __init__(
         self,
+        stage: Stage,
         rows: Rows,
         order: Order,
         forecast: Floats,
         *,
-        models: Models | None = None,
-        settles: bool = False,
         first_actual: Mask | None = None,
         details: bool = False,
-    ) -> Played:
-        request, levels, threads, progress = self
-        played = Played(
-            np.full((2 * levels, len(rows)), np.nan),
-            np.zeros(len(rows), np.uint8),
-            np.full((len(DETAILS) * details, len(rows)), np.nan),
-        )
+    ) -> None:
+        self._stage, self._lengths = stage, np.diff(order.starts)
+        self.bounds = np.full((2 * stage.levels, len(rows)), np.nan)  # lower and upper by level
+        self.notes = np.zeros(len(rows), np.uint8)
+        self.details = np.full((len(DETAILS) * details, len(rows)), np.nan)
+        self.own_shares = np.ones(len(rows) if stage.groups else 0, np.float32)
         fresh = np.zeros(0, np.uint8) if first_actual is None else first_actual.view(np.uint8)
         columns = order.rows, order.starts, rows.cutoff, rows.time, rows.y, fresh, forecast
-        results = played.bounds, played.notes, played.details
-        threads = max(min(threads, len(rows) // _ROWS_WORTH_A_THREAD), 1)
-        batches = _batches(np.diff(order.starts), threads)
+        results = self.bounds, self.notes, self.details, self.own_shares
+        self._sheet = _core.Sheet(stage.request, rows.covariates, *columns, *results)
+
+    def borrow(self, borrowers: Mask) -> dict[int, _core.SeriesOutcome]:
+        """Give these series' young rows their fleet's intervals, and return where each youth ends."""
+        outcomes: dict[int, _core.SeriesOutcome] = {}
+        for group in self._stage.groups:
+            if (borrows := borrowers[group.series]).any():
+                found = self._sheet.lend(
+                    group.series, group.keys, borrows.view(np.uint8), self._stage.threads
+                )
+                outcomes.update(compress(zip(group.series.tolist(), found, strict=True), borrows))
+        return outcomes
+
+    def play_own(self, series: Mask, models: Models | None = None, settles: bool = False) -> None:
+        """Play these series through models of their own, where they need one."""
+        lengths, progress = self._lengths * series, self._stage.progress
+        threads = max(min(self._stage.threads, int(lengths.sum()) // _ROWS_WORTH_A_THREAD), 1)
+        batches = _batches(lengths, threads)
         queue = iter(batches)
 
         def work() -> None:
             try:
-                for series in queue:
-                    job = [] if models is None else models.start(series)
-                    outcomes = _core.replay(
-                        request, series, job, settles, *columns, rows.covariates, *results, progress
-                    )
-                    if isinstance(outcomes, tuple):
-                        raise DisagreementError(*outcomes)
+                for batch in queue:
+                    job = [] if models is None else models.start(batch)
+                    outcomes = self._sheet.play(batch, job, settles, progress)
                     if models is not None:
-                        models.finish(series, outcomes)
+                        models.finish(batch, outcomes)
             except CancelledError:
                 pass
             except BaseException:
@@ -111,8 +116,7 @@ class Stage(NamedTuple):
                 raise
 
         if (helpers := min(threads, len(batches)) - 1) < 1:
-            work()
-            return played
+            return work()
         with ThreadPoolExecutor(helpers) as pool:
             try:
                 futures = [pool.submit(work) for _ in range(helpers)]
@@ -122,7 +126,6 @@ class Stage(NamedTuple):
             except BaseException:
                 progress.stopped = True
                 raise
-        return played
 
 
 def _batches(lengths: Ints, threads: int) -> list[Ints]:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
-from typing import Any, NamedTuple, NoReturn
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,30 +38,26 @@ class Rows:
         return len(self.time)
 
     def __getitem__(self, which: Any) -> Rows:
-        return combine([self], lambda columns: columns[0][which])
+        def taken(column: Any) -> Any:
+            return list(map(taken, column)) if isinstance(column, list) else column[which]
+
+        return Rows(*map(taken, vars(self).values()))
 
     def order(self, series_count: int, threads: int) -> Order:
         return Order(*_core.order_rows(self.series, series_count, self.cutoff, self.time, threads))
-
-
-def combine(parts: Sequence[Rows], make: Callable[[Sequence[Any]], Any]) -> Rows:
-    """Return rows of which each column is made from that column of all the parts."""
-
-    def each(*same: Any) -> Any:
-        return list(map(make, zip(*same, strict=True))) if isinstance(same[0], list) else make(same)
-
-    return Rows(*(each(*(getattr(part, field.name) for part in parts)) for field in fields(Rows)))
 
 
 def missing(count: int) -> Floats:
     return np.full(count, np.nan)
 
 
-class DisagreementError(Exception):
-    """Two rows, by their numbers, give one time different actuals."""
-
-    def refuse(self, table: Table) -> NoReturn:
-        one, other = self.args
+@contextmanager
+def refusing_disagreements(table: Table) -> Iterator[None]:
+    """Describe the two rows of `table` that give one time different actuals."""
+    try:
+        yield
+    except _core.Disagreement as error:
+        one, other = error.args
         raise ValueError(
             f"{table.keys.target!r} is both {table.y[one]} and {table.y[other]} for the time of "
             f"{table.describe(other)}; keep one actual for each time"

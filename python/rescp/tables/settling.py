@@ -1,4 +1,4 @@
-"""Stage 5, for a job: keeps the bounds that it has issued, and the rows that it still needs."""
+"""Stage 6, for a job: keeps the bounds that it has issued, and the rows that it still needs."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from rescp.tables import memory
 from rescp.tables.frames import NO_TIME, Floats, Ints, Mask
 from rescp.tables.job import Job, SettledModels
 from rescp.tables.merging import Merged
-from rescp.tables.replaying import WIDENED, Played
+from rescp.tables.replaying import WIDENED, Replay
 from rescp.tables.rows import Rows
 
 # Of an input that holds a series from its start, and so can give older bounds again by itself.
@@ -32,6 +32,11 @@ class Settler:
         self._all_rows, self._rows, self._bytes = forecasts * int(lengths.sum()), 0, 0
         self._lock, self._limit = threading.Lock(), memory.limit()
 
+    def note_youths(self, outcomes: dict[int, _core.SeriesOutcome]) -> None:
+        series = np.fromiter(outcomes, np.int64)
+        self._models.youth_end[series] = [one.cutoff for one in outcomes.values()]
+        self.newest_actual[series] = [one.newest_actual for one in outcomes.values()]
+
     def start(self, series: Ints) -> list[tuple[bytes, int, bool]]:
         saved = [self._models.saved[i] for i in series.tolist()]
         cutoffs, is_new = self._models.cutoff[series].tolist(), self._is_new[series].tolist()
@@ -40,7 +45,8 @@ class Settler:
     def finish(self, series: Ints, outcomes: list[_core.SeriesOutcome]) -> None:
         models, size = self._models, 0
         for i, outcome in zip(series.tolist(), outcomes, strict=True):
-            self.newest_actual[i] = outcome.newest_actual
+            if outcome.step:
+                self.newest_actual[i] = outcome.newest_actual
             if outcome.cutoff != NO_TIME:
                 models.saved[i] = outcome.take_model()
                 models.cutoff[i], models.awaited_from[i] = outcome.cutoff, outcome.awaited_from
@@ -84,13 +90,14 @@ def keep_issued(
     merged: Merged,
     extent: Extent,
     forecast: int,
-    played: Played,
+    played: Replay,
+    is_open: Mask,
     levels: Sequence[float],
     settler: Settler,
 ) -> None:
     """Put one forecast's new bounds in the rows, where none were issued or those no longer hold."""
     rows, series = merged.rows, merged.rows.series
-    was_played = ~np.isnan(played.bounds[0])
+    was_played = is_open & ~np.isnan(played.bounds[0])
     provisional, revised = rows.provisional[forecast], merged.revised[forecast]
     is_void = revised | provisional
     is_revised_series = (by_series(np.maximum, revised, merged.starts) > 0)[series]
@@ -126,7 +133,12 @@ def rows_to_keep(job: Job, merged: Merged, place: Ints, holds_start: Mask) -> Ro
     settled = np.min([models.cutoff for models in job.models.values()], axis=0)
     awaited = np.min([models.awaited_from for models in job.models.values()], axis=0)
     keep = (rows.cutoff > settled[series]) | (rows.time >= awaited[series])
-    ends = merged.starts[:-1] + np.bincount(series[~keep], minlength=len(settled))
+    # A fleet is not saved, but learned again from its series' youths.
+    youth_end = np.max([models.youth_end for models in job.models.values()], axis=0)
+    keep |= np.where(rows.cutoff == NO_TIME, rows.time, rows.cutoff) <= youth_end[series]
+    # What the latest input of a series brought may come again, until the series' next.
+    keep |= (np.bincount(series[merged.place], minlength=len(settled)) == 0)[series]
+    ends = by_series(np.maximum, np.where(keep, 0, np.arange(len(rows))), merged.starts)
     own = series[place]
-    keep[place[~holds_start[own] | (place >= ends[own] - _SETTLED_ROWS_KEPT)]] = True
+    keep[place[~holds_start[own] | (place > ends[own] - _SETTLED_ROWS_KEPT)]] = True
     return rows if keep.all() else rows[keep]

@@ -1,4 +1,4 @@
-"""Stage 6: tells the user which rows were unusual."""
+"""Stage 7: tells the user which rows were unusual."""
 
 from __future__ import annotations
 

@@ -129,7 +129,7 @@ TUNED(novel_from, 2.1)                // a feature is novel from this many times
 TUNED(novel_span, 2)                  // and wholly so this many further on
 TUNED(usual_size_floor, 1)            // in bases, added to the usual size
 TUNED(usual_size_error_share, 0.5)    // and this much of the recent error and residual
-TUNED(scale_ridge, 25)
+TUNED(scale_ridge, 100)
 TUNED(least_log_scale, -5)
 TUNED(most_log_scale, 2.7)
 TUNED(scale_score_limit, 8)

@@ -1,0 +1,60 @@
+// What a fleet has learned, as of one moment: from a forecast's features to its intervals.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "engine/layout.hpp"
+#include "sharing/features.hpp"
+#include "sharing/tuning.hpp"
+
+namespace rescp::sharing {
+
+// Of the readouts.
+struct Outputs {
+  // Each is held to its limit.
+  Outputs(double log_scale, double skew);
+
+  // The scale on one side of the bias, in units.
+  [[nodiscard]] double side_scale(double side) const { return scale * (side < 0 ? 1 - skew : 1 + skew); }
+
+  double log_scale;
+  double scale;  // in units
+  double skew;
+  double bias = 0;  // in scales
+};
+
+// A bias feature is in units. Its readout works in scales, so that it is fitted by weighted least
+// squares, and no feature can move the bias far beyond the interval.
+template <class Number>
+Number in_scales(Number feature, Number per_scale) {
+  const auto limit = static_cast<Number>(tuning::bias_feature_limit);
+  return std::min(std::max(feature * per_scale, -limit), limit);
+}
+
+//   actual = centre + score * (score < 0 ? below : above)
+struct Estimate {
+  [[nodiscard]] double value(double score) const { return centre + score * (score < 0 ? below : above); }
+  [[nodiscard]] double scale() const { return (below + above) / 2; }
+
+  double centre;
+  double below;
+  double above;
+};
+
+struct Rule {
+  [[nodiscard]] Estimate estimate(const Situation& situation, const float* features) const;
+  // Writes the final bounds on the actual, one interval for each level.
+  void write_intervals(const Layout& layout, const Situation& situation, const Estimate& estimate, Interval* intervals) const;
+
+  std::vector<float> log_scale_weights;
+  std::vector<float> skew_weights;
+  std::vector<float> bias_weights;
+  std::array<double, kinds> sizes{};  // of the errors, for the kinds that have no readouts
+  std::vector<Interval> scores;       // [kind][level]
+  double warm_level = 0;              // the highest that had errors enough
+};
+
+}  // namespace rescp::sharing
