@@ -23,21 +23,24 @@ if TYPE_CHECKING:
 
 
 class Panel(Verbs, _core.Panel):
-    """Independent copies of a new model, one for each id, on one clock.
+    """Many series on one clock, each with its own copy of a new model.
+
+    With `share=True` they learn together instead: there is one set of learners, each series keeps
+    only running means, and one that is added has finite bounds at once.
 
     The verbs are a model's, with a series axis in the order of `ids`. A dict, Series or frame
     that is labelled with the ids is matched by label. The verbs run on OpenMP's threads, at most
     `n_threads` of them, and give the same results whatever the count.
     """
 
-    def __init__(self, model: Model, ids: Iterable[SeriesId], n_threads: int | None = None) -> None:
+    def __init__(self, model: Model, ids: Iterable[SeriesId], n_threads: int | None = None, *, share: bool = False) -> None:
         if not isinstance(model, Model):
             raise TypeError(f"model={model!r} is not a model; give one such as rescp.AutoResCP()")
         if isinstance(ids, str) or not isinstance(ids, Iterable):
             raise TypeError(f"ids={ids!r} is not a collection; give a list or a range of ids")
         if n_threads is not None and n_threads < 1:
             raise ValueError(f"n_threads={n_threads} is too few; give 1 or more, or None for all")
-        _core.Panel.__init__(self, model, [_checked(id) for id in ids], n_threads or 0)
+        _core.Panel.__init__(self, model, [_checked(id) for id in ids], n_threads or 0, bool(share))
 
     @property
     def ids(self) -> list[SeriesId]:
@@ -110,7 +113,8 @@ class Panel(Verbs, _core.Panel):
         return iter(self.ids)
 
     def __repr__(self) -> str:
-        return f"<Panel of {len(self)} {self._method_name()} models at time {self.time}>"
+        kind = "series that share" if self.share else "models"
+        return f"<Panel of {len(self)} {self._method_name()} {kind} at time {self.time}>"
 
 
 def _checked(id: Any) -> SeriesId:

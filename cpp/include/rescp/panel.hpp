@@ -16,16 +16,22 @@
 namespace rescp {
 
 class Backtest;
+namespace sharing {
+class SharedClock;
+}
 
 using SeriesId = std::variant<std::int64_t, std::string>;
 
-// Independent models of many series on one clock. The verbs are Model's with a series axis,
+// Whether a panel's series have models of their own, or learn together. Only AutoResCP can share.
+enum class Share : std::uint8_t { no, yes };
+
+// Many series on one clock. The verbs are Model's with a series axis,
 // in the order of `ids()`, and give the same results whatever the number of threads.
 class Panel {
  public:
   // Takes only the options and metadata of `model`, which must be new. `n_threads` caps OpenMP's
   // count.
-  Panel(const Model& model, const std::vector<SeriesId>& ids, int n_threads = 0);
+  Panel(const Model& model, const std::vector<SeriesId>& ids, int n_threads = 0, Share share = Share::no);
   Panel(const Panel&) = delete;
   Panel& operator=(const Panel&) = delete;
   Panel(Panel&&) = default;
@@ -44,13 +50,13 @@ class Panel {
 
   // Appends a series that has seen nothing, at the panel's time.
   void add(const SeriesId& id);
-  // Appends a series that has run through a history, whose last actual is that of step `time() -
-  // 1`.
+  // Appends a series that has run through a history, whose last actual is that of the step before
+  // `time()`. Where the series share, it teaches only the series' own running means.
   void add(const SeriesId& id, std::span<const double> y, const Forecasts& forecasts,
            const Poll& poll = {});
   void remove(const SeriesId& id);
   // The live model of a series, which refuses to move its clock alone. Throws std::out_of_range for
-  // an unknown id.
+  // an unknown id. Series that share have none.
   [[nodiscard]] std::shared_ptr<Model> at(const SeriesId& id) const;
 
   [[nodiscard]] const std::vector<SeriesId>& ids() const { return ids_; }
@@ -64,7 +70,8 @@ class Panel {
   [[nodiscard]] std::vector<std::int64_t> missing() const;             // [series]
   [[nodiscard]] std::vector<std::int64_t> steps_since_actual() const;  // [series]
   [[nodiscard]] std::vector<Stats> stats() const;                      // [series][horizon][level]
-  [[nodiscard]] std::uint64_t memory_bytes() const { return size() * model_bytes_; }
+  [[nodiscard]] std::uint64_t memory_bytes() const;
+  [[nodiscard]] bool shares() const { return shared_ != nullptr; }
 
   [[nodiscard]] std::string to_bytes() const;
   static Panel from_bytes(std::string_view bytes);
@@ -72,8 +79,10 @@ class Panel {
   static Panel load(const std::filesystem::path& path);
 
  private:
-  Panel(const MethodOptions& method, Options options, Metadata metadata, int n_threads);
+  Panel(const MethodOptions& method, Options options, Metadata metadata, int n_threads, Share share);
   void require_room(std::size_t series) const;
+  void require_new(const SeriesId& id) const;
+  void require_known(const SeriesId& id) const;
   [[nodiscard]] std::shared_ptr<Model> make_series(const SeriesId& id) const;
   void append(const SeriesId& id, const std::shared_ptr<Model>& model);
   [[nodiscard]] std::vector<std::int64_t> of_each(std::int64_t (Model::*count)() const) const;
@@ -88,6 +97,7 @@ class Panel {
   std::int64_t warmup_ = 0;
   std::uint64_t model_bytes_ = 0;
   std::vector<SeriesId> ids_;
+  std::shared_ptr<sharing::SharedClock> shared_;  // in place of the models, whose pointers are null
   std::vector<std::shared_ptr<Model>> models_;
   std::unordered_map<SeriesId, std::shared_ptr<Model>> by_id_;
 };

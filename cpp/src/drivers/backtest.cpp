@@ -4,6 +4,7 @@
 
 #include "drivers/input.hpp"
 #include "drivers/threads.hpp"
+#include "sharing/shared_clock.hpp"
 
 namespace rescp {
 namespace {
@@ -36,18 +37,37 @@ Backtest::Backtest(const Options& options, std::size_t series, std::size_t ticks
   check_forecasts(options, forecasts, rows_ * series * horizons_);
 }
 
+// Cells that are not due by the end stay NaN.
+void Backtest::blank_future(const Bounds& bounds) const {
+  const std::size_t per_row = bounds.lower.size() / std::max<std::size_t>(rows_, 1);
+  for (const std::span<double> bound : {bounds.lower, bounds.upper}) {
+    const std::span<double> future = bound.subspan(ticks_ * per_row);
+    std::fill(future.begin(), future.end(), std::numeric_limits<double>::quiet_NaN());
+  }
+}
+
+void Backtest::play_together(sharing::SharedClock& clock, const Bounds& bounds, const std::function<void(std::size_t)>& after_stretch) const {
+  constexpr std::size_t cells_in_stretch = 1 << 20;
+  const std::size_t stretch = cells_in_stretch / (series_ * horizons_ + 1) + 1;
+  const Clock::Cells cells{forecasts_, bounds, 0, series_ * horizons_, rows_};
+  blank_future(bounds);
+  clock.catch_up(cells);
+  for (std::size_t tick = 0; tick < ticks_; ++tick) {
+    clock.issue(cells, static_cast<std::int64_t>(tick));
+    clock.update(y_.subspan(tick * series_, series_));
+    if ((tick + 1) % stretch == 0) after_stretch(stretch);
+  }
+  clock.issue(cells, static_cast<std::int64_t>(ticks_));
+  after_stretch(ticks_ % stretch);
+}
+
 void Backtest::play(const std::function<Clock&(std::size_t)>& clock, const Bounds& bounds,
                     int n_threads, const std::function<void(std::size_t)>& after_stretch) const {
   if (series_ == 0) {
     after_stretch(ticks_);
     return;
   }
-  // Cells that are not due by the end stay NaN.
-  const std::size_t per_row = bounds.lower.size() / std::max<std::size_t>(rows_, 1);
-  for (const std::span<double> bound : {bounds.lower, bounds.upper}) {
-    const std::span<double> future = bound.subspan(ticks_ * per_row);
-    std::fill(future.begin(), future.end(), std::numeric_limits<double>::quiet_NaN());
-  }
+  blank_future(bounds);
 
   const std::uint64_t cost = tick_cost(clock(0));
   const std::size_t threads = usable_threads(n_threads);

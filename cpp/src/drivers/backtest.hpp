@@ -8,6 +8,9 @@
 #include "engine/clock.hpp"
 
 namespace rescp {
+namespace sharing {
+class SharedClock;
+}
 
 // Arrays aligned by target, checked on construction, and the loop that plays them.
 class Backtest {
@@ -19,8 +22,12 @@ class Backtest {
   // number of ticks in it. `bounds` may be empty.
   void play(const std::function<Clock&(std::size_t)>& clock, const Bounds& bounds, int n_threads,
             const std::function<void(std::size_t)>& after_stretch) const;
+  // The same for series that learn together, and so take each tick at once.
+  void play_together(sharing::SharedClock& clock, const Bounds& bounds, const std::function<void(std::size_t)>& after_stretch) const;
 
  private:
+  void blank_future(const Bounds& bounds) const;
+
   std::span<const double> y_;
   Forecasts forecasts_;
   std::size_t series_;

@@ -154,23 +154,26 @@ void Clock::update(double y) {
   ++time_;
 }
 
-void Clock::check_backfill(std::int64_t step, double y) const {
-  if (step >= time()) {
-    refuse("step ", step, " is in the future: the clock is at ", time(), "; give it to update");
+void check_late_actual(std::int64_t step, double y, const ClockReading& now, std::span<const std::uint8_t> known) {
+  if (step >= now.time) {
+    refuse("step ", step, " is in the future: the clock is at ", now.time, "; give it to update");
   }
-  if (step < origin_) refuse("step ", step, " is too old: steps start at ", origin_);
-  if (time() - step > layout_.options.max_delay) {
-    refuse("step ", step, " is too old: it is ", time() - step,
-           " steps late and max_delay=", layout_.options.max_delay,
+  if (step < now.origin) refuse("step ", step, " is too old: steps start at ", now.origin);
+  if (now.time - step > now.max_delay) {
+    refuse("step ", step, " is too old: it is ", now.time - step, " steps late and max_delay=", now.max_delay,
            "; make the model with a larger max_delay");
   }
   if (std::isnan(y)) return;
-  if (step < origin_ + start_) {
-    refuse("step ", step, " is too old: the series was added at step ", start_, "; give NaN");
+  if (step < now.origin + now.start) {
+    refuse("step ", step, " is too old: the series was added at step ", now.start, "; give NaN");
   }
-  if (known_[known_index(step - origin_)] != 0) {
+  if (known[(step - now.origin) % known.size()] != 0) {
     refuse("step ", step, " is already filled; only an actual given as NaN can be backfilled");
   }
+}
+
+void Clock::check_backfill(std::int64_t step, double y) const {
+  check_late_actual(step, y, {time(), origin_, start_, layout_.options.max_delay}, known_);
 }
 
 void Clock::backfill(std::int64_t step, double y) {

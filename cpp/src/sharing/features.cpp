@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kernels/kernels.hpp"
+#include "parts/harmonics.hpp"
 #include "parts/tuning.hpp"
 #include "sharing/tuning.hpp"
 
@@ -113,15 +114,12 @@ void list_logarithms(const View& now, auto& add_log) {
   add_log("forecast_from_phase", now.over_unit((forecast - now.phase.actual) / now.growth, now.phase.actuals > 0), 1);
   add_log("band", now.over_unit(now.query.band / now.growth, now.has_band), 1);
   add_log("band_over_usual", now.has_band ? now.ratio(now.query.band / now.growth, own.band) : 1, now.band_record);
-  add_log("error.last*nearness", now.over_unit(own.newest_error, own.errors.count.value() > 0), nearness * tuning::f1);
-  add_log("error.typical", now.over_unit(own.typical_error), now.record * tuning::f2);
-  add_log("change.typical", now.over_unit(own.typical_change, has_changes), tuning::f2);
-  add_log("phase.level", now.ratio(now.phase.mean_actual, own.size), shrunk(now.phase.actuals, tuning::phase_visits) * tuning::f3);
-  add_log("forecast_from_level", now.over_unit((forecast - own.level.slow) / now.growth, has_actual), tuning::f4);
-  add_log("last_from_level", now.over_unit((own.last - own.level.medium) / now.growth, has_actual), tuning::f4);
-  add_log("error.mean.fast", now.over_unit(own.errors.mean.fast), now.record * tuning::f5);
-  add_log("forecast_away", std::max(now.ratio(forecast, own.size), now.ratio(own.size, forecast)), has_actual * tuning::f6);
-  add_log("forecast*reach", now.over_unit(forecast / 10), reach * tuning::f7);
+  add_log("error.typical", now.over_unit(own.error_root * own.error_root), now.record);
+  add_log("change.typical", now.over_unit(own.change_root * own.change_root, has_changes), 1);
+  add_log("phase.level", now.ratio(now.phase.mean_actual, own.size), shrunk(now.phase.actuals, tuning::phase_visits));
+  add_log("forecast_from_level", now.over_unit((forecast - own.level.slow) / now.growth, has_actual), 1);
+  add_log("last_from_level", now.over_unit((own.last - own.level.medium) / now.growth, has_actual), 1);
+  add_log("forecast_away", std::max(now.ratio(forecast, own.size), now.ratio(own.size, forecast)), has_actual ? 1 : 0);
   add_log("zeros_in_a_row", 1 + own.zeros_in_a_row, 1);
 }
 
@@ -144,11 +142,10 @@ void list_scale_features(const View& now, auto& add) {
   add("change_balance.fast", balance(own.changes.mean.fast, own.changes.size.fast));
   add("change_balance.slow", balance(own.changes.mean.slow, own.changes.size.slow));
   add("seasonal_balance", balance(own.seasonal_changes.mean.fast, own.seasonal_changes.size.fast));
-  if (true) {
-    const double angle = own.has_season() ? 6.2831853 * double(now.query.phase % std::ssize(own.phases)) / own.phases.size() : 0;
-    add("cos", own.has_season() * std::cos(angle) * tuning::f10);
-    add("sin", std::sin(angle) * tuning::f10);
-  }
+  std::array<double, 2> wave{};
+  if (own.has_season()) write_harmonics(now.query.phase, static_cast<int>(own.phases.size()), 1, wave.data());
+  add("cos1", tuning::wave_gain * wave[0]);
+  add("sin1", tuning::wave_gain * wave[1]);
   add("above_last", own.count.value() > 0 ? soft_sign(now.query.forecast - own.last) : 0);
   add("above_level", own.count.value() > 0 ? soft_sign(now.query.forecast - own.level.slow) : 0);
   for (std::size_t i = 0; i < own.standardisers.size(); ++i) {
@@ -176,8 +173,6 @@ void list_bias_features(const View& now, auto& add) {
   add("error.medium", now.in_units(own.errors.mean.medium * now.growth) * now.record);
   add("error.slow", now.in_units(own.errors.mean.slow * now.growth) * now.record);
   add("phase.error", now.in_units(now.phase.error * now.growth) * shrunk(now.phase.errors, tuning::phase_visits));
-  add("error.before_last", now.in_units(own.error_before) * nearness * tuning::f8);
-  add("gap_to_cycle", gap_to(now.phase.actual + own.seasonal_changes.last, has_phase) * nearness * tuning::f9);
   add("gap_to_last", gap_to(own.last, has_actual));
   add("gap_to_last*nearness", gap_to(own.last, has_actual) * nearness);
   add("gap_to_level.fast", gap_to(own.level.fast, has_actual));
@@ -252,6 +247,7 @@ Situation Features::write(const Traits& traits, const Query& query, float* value
   list_bias_features(now, bias);
   std::fill(bias.next, values + size_, 0.0F);
 
+  if (tuning::drop >= 0) values[int(tuning::drop)] = 0;
   situation.over_usual = static_cast<float>(now.ratio(now.unit, now.usual));
   return situation;
 }

@@ -29,7 +29,7 @@ Fleet::Fleet(const Layout& layout, double gamma)
       steers_(gamma > 0),
       folds_([&] {
         const auto make = [&] {
-          return Fold{{features_.scale_labels().size(), 2, tuning::scale_ridge, tuning::readout_memory},
+          return Fold{{features_.scale_labels().size(), 1, tuning::scale_ridge, tuning::readout_memory},
                       {features_.bias_labels().size(), 1, tuning::bias_ridge, tuning::readout_memory}};
         };
         return std::array{make(), make()};
@@ -60,11 +60,11 @@ void Fleet::count_plain(Kind kind, double size, int lead) {
 }
 
 // Leaves the features in `inputs_`, as the fold's readouts take them.
-Outputs Fleet::read_out(Fold& fold, const float* features) {
+Fleet::Outputs Fleet::read_out(Fold& fold, const float* features) {
   const std::size_t offset = features_.bias_offset();
-  std::array<double, 2> both{};
-  fold.scale.predict(inputs_.data(), both.data());
-  Outputs outputs(both[0], both[1]);
+  Outputs outputs{};
+  fold.scale.predict(inputs_.data(), &outputs.log_scale);
+  outputs.scale = scale_from(outputs.log_scale);
   const double per_scale = 1 / outputs.scale;
   for (std::size_t i = offset; i < features_.size(); ++i) inputs_[i] = in_scales<double>(features[i], per_scale);
   fold.bias.predict(&inputs_[offset], &outputs.bias);
@@ -74,10 +74,7 @@ Outputs Fleet::read_out(Fold& fold, const float* features) {
 double Fleet::train(const Sample& sample) {
   const Situation& situation = sample.situation;
   const double error = clip((sample.y - situation.centre) / situation.unit, tuning::error_limit);
-  const auto score_by = [&](const Outputs& outputs) {
-    const double residual = error - outputs.bias * outputs.scale;
-    return residual / outputs.side_scale(residual);
-  };
+  const auto score_by = [&](const Outputs& outputs) { return error / outputs.scale - outputs.bias; };
   std::copy_n(sample.features, features_.bias_offset(), inputs_.data());
 
   // Wide intervals make up most of the loss, so they weigh more.
@@ -86,20 +83,15 @@ double Fleet::train(const Sample& sample) {
   scores_[static_cast<std::size_t>(situation.kind)].histogram.add(score_by(other), importance(width, tuning::score_importance),
                                                                   independence(situation.lead, tuning::score_overlap));
 
-  // One Newton step for each readout: on the mean of |score|^size_power, on the balance of the two
-  // tails, and on Huber's loss.
+  // One Newton step for each readout: towards a mean |score|^size_power of 1, and on Huber's loss.
   Fold& fold = folds_[sample.fold];
   const Outputs own = read_out(fold, sample.features);
   const double score = score_by(own);
-  const double residual = error / own.scale - own.bias;
-  const double size = std::min(std::abs(residual), tuning::score_limit);
-  std::array<double, 2> unlimited{};
-  fold.scale.predict(inputs_.data(), unlimited.data());
-  const std::array steps{own.log_scale + (std::pow(size, tuning::size_power) - 1) / tuning::size_power - unlimited[0],
-                         own.skew + tuning::skew_gain * (clip(score, tuning::tail_end) - clip(score, tuning::tail_start)) - unlimited[1]};
-  const double bias_step = tuning::bias_gain * clip(residual / tuning::huber_threshold, 1);
+  const double size = std::min(std::abs(score), tuning::score_limit);
+  const double scale_step = (std::pow(size, tuning::size_power) - 1) / tuning::size_power + clip(own.log_scale, tuning::log_scale_limit) - own.log_scale;
+  const double bias_step = tuning::bias_gain * clip(score, tuning::huber_threshold);
   const double weight = importance(width, tuning::training_importance);
-  fold.scale.learn(inputs_.data(), steps.data(), weight * independence(situation.lead, tuning::scale_overlap));
+  fold.scale.learn(inputs_.data(), &scale_step, weight * independence(situation.lead, tuning::scale_overlap));
   fold.bias.learn(&inputs_[features_.bias_offset()], &bias_step, weight * independence(situation.lead, tuning::bias_overlap));
   return width;
 }
@@ -132,16 +124,15 @@ void Fleet::end_step() {
 }
 
 void Fleet::write(Rule& rule) const {
-  const auto average = [&](std::vector<float>& weights, Ridge Fold::* readout, std::size_t first, std::size_t count) {
+  const auto average = [&](std::vector<float>& weights, Ridge Fold::* readout, std::size_t count) {
     weights.resize(count);
     for (std::size_t i = 0; i < count; ++i) {
-      weights[i] = static_cast<float>(((folds_[0].*readout).weight(first + i) + (folds_[1].*readout).weight(first + i)) / 2);
+      weights[i] = static_cast<float>(((folds_[0].*readout).weight(i) + (folds_[1].*readout).weight(i)) / 2);
     }
   };
   const std::size_t offset = features_.bias_offset();
-  average(rule.log_scale_weights, &Fold::scale, 0, offset);
-  average(rule.skew_weights, &Fold::scale, offset, offset);
-  average(rule.bias_weights, &Fold::bias, 0, features_.size() - offset);
+  average(rule.log_scale_weights, &Fold::scale, offset);
+  average(rule.bias_weights, &Fold::bias, features_.size() - offset);
   for (std::size_t kind = 0; kind < kinds; ++kind) {
     rule.sizes[kind] = scores_[kind].count.value() > 0 ? std::exp(scores_[kind].log_size) : 0;
   }

@@ -45,8 +45,13 @@ class Fleet {
   // The errors of one series move together, so readouts that have just learned some would flatter
   // the rest. Each of two folds therefore scores the other's samples, and a rule is their mean.
   struct Fold {
-    Ridge scale;  // log(scale / unit), and the skew
+    Ridge scale;  // log(scale / unit)
     Ridge bias;
+  };
+  struct Outputs {
+    double log_scale;
+    double scale;  // in units
+    double bias;   // in scales
   };
   struct Steering {
     double log_width = 0;

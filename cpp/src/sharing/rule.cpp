@@ -18,29 +18,24 @@ float dot(const std::vector<float>& weights, const auto& feature) {
 
 }  // namespace
 
-Outputs::Outputs(double log_scale, double skew)
-    : log_scale(clip(log_scale, tuning::log_scale_limit)), scale(std::exp(this->log_scale)), skew(clip(skew, tuning::skew_limit)) {}
-
 Estimate Rule::estimate(const Situation& situation, const float* features) const {
   if (!has_readouts(situation.kind)) {
-    const double scale = situation.unit * sizes[static_cast<std::size_t>(situation.kind)];
-    return {situation.centre, scale, scale};
+    return {situation.centre, situation.unit * sizes[static_cast<std::size_t>(situation.kind)]};
   }
-  const auto as_it_is = [&](std::size_t i) { return features[i]; };
-  const Outputs outputs(dot(log_scale_weights, as_it_is), dot(skew_weights, as_it_is));
+  const double in_units = scale_from(dot(log_scale_weights, [&](std::size_t i) { return features[i]; }));
   const float* for_bias = features + log_scale_weights.size();
-  const auto per_scale = static_cast<float>(1 / outputs.scale);
+  const auto per_scale = static_cast<float>(1 / in_units);
   const double bias = dot(bias_weights, [&](std::size_t i) { return in_scales(for_bias[i], per_scale); });
-  const double unit = situation.unit;
-  return {situation.centre + unit * outputs.scale * bias, unit * outputs.side_scale(-1), unit * outputs.side_scale(1)};
+  const double scale = situation.unit * in_units;
+  return {situation.centre + scale * bias, scale};
 }
 
 void Rule::write_intervals(const Layout& layout, const Situation& situation, const Estimate& estimate, Interval* intervals) const {
   const Interval* cuts = &scores[static_cast<std::size_t>(situation.kind) * layout.levels()];
   for (std::size_t level = 0; level < layout.levels(); ++level) {
     auto& [lower, upper] = intervals[level];
-    lower = estimate.value(cuts[level].lower);
-    upper = estimate.value(cuts[level].upper);
+    lower = estimate.centre + estimate.scale * cuts[level].lower;
+    upper = estimate.centre + estimate.scale * cuts[level].upper;
     if (situation.has_floor_at_zero == 0) continue;
     // A bound just above the floor would miss every zero.
     if (lower < tuning::floor_reach * std::abs(upper - lower)) lower = 0;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <vector>
 
@@ -12,19 +13,8 @@
 
 namespace rescp::sharing {
 
-// Of the readouts.
-struct Outputs {
-  // Each is held to its limit.
-  Outputs(double log_scale, double skew);
-
-  // The scale on one side of the bias, in units.
-  [[nodiscard]] double side_scale(double side) const { return scale * (side < 0 ? 1 - skew : 1 + skew); }
-
-  double log_scale;
-  double scale;  // in units
-  double skew;
-  double bias = 0;  // in scales
-};
+// The predicted size of a residual, in units, from the output of its readout.
+inline double scale_from(double log_scale) { return std::exp(clip(log_scale, tuning::log_scale_limit)); }
 
 // A bias feature is in units. Its readout works in scales, so that it is fitted by weighted least
 // squares, and no feature can move the bias far beyond the interval.
@@ -34,14 +24,10 @@ Number in_scales(Number feature, Number per_scale) {
   return std::min(std::max(feature * per_scale, -limit), limit);
 }
 
-//   actual = centre + score * (score < 0 ? below : above)
+//   actual = centre + scale * score
 struct Estimate {
-  [[nodiscard]] double value(double score) const { return centre + score * (score < 0 ? below : above); }
-  [[nodiscard]] double scale() const { return (below + above) / 2; }
-
   double centre;
-  double below;
-  double above;
+  double scale;
 };
 
 struct Rule {
@@ -50,7 +36,6 @@ struct Rule {
   void write_intervals(const Layout& layout, const Situation& situation, const Estimate& estimate, Interval* intervals) const;
 
   std::vector<float> log_scale_weights;
-  std::vector<float> skew_weights;
   std::vector<float> bias_weights;
   std::array<double, kinds> sizes{};  // of the errors, for the kinds that have no readouts
   std::vector<Interval> scores;       // [kind][level]

@@ -51,7 +51,7 @@ void Traits::learn_actual(double y, std::int64_t phase) {
     const double before = changes.last;
     const double change = changes.learn(y - last, tuning::slow_rate);
     if (change != y - last) tamed = level.fast + clip(y - level.fast, std::abs(change));
-    { double r = std::sqrt(typical_change); changes.count.track(r, std::sqrt(std::abs(change)), tuning::typical_rate); typical_change = r * r; }
+    changes.count.track(change_root, std::sqrt(std::abs(change)), tuning::root_rate);
     if (changes.count.value() > 1) bends.learn(change - before, tuning::slow_rate);
   }
   last = y;
@@ -82,13 +82,12 @@ void Traits::learn_errors(double y, std::span<const Query> forecasts) {
     if (!(one.band > 0)) continue;
     sum.bands += 1;
     sum.band += one.band * per_growth;
-    sum.in_bands += std::min(std::abs(error) / one.band, tuning::glitch_after);
+    sum.in_bands += std::min(std::abs(error) / one.band, tuning::error_in_bands_limit);
   }
   const double share = 1 / static_cast<double>(forecasts.size());
   const double error = errors.learn(sum.error * share, tuning::slow_error_rate);
   const double error_size = error_sizes.learn(sum.size * share, tuning::slow_error_rate);
-  { double r = std::sqrt(typical_error); errors.count.track(r, std::sqrt(error_size), tuning::typical_rate); typical_error = r * r; }
-  error_before = newest_error;
+  errors.count.track(error_root, std::sqrt(error_size), tuning::root_rate);
   newest_error = y - forecasts.front().forecast;
   errors.count.track(log_lead, std::log(sum.lead * share), tuning::slow_error_rate);
   errors.count.track(forecast_size, sum.forecast * share, tuning::slow_error_rate);
@@ -110,10 +109,6 @@ void Traits::learn_covariates(const double* x) {
 
 const Traits::Phase& Traits::at(std::int64_t phase) const {
   return phases[has_season() ? place_in_cycle(phase, static_cast<int>(phases.size())) : 0];
-}
-
-std::size_t Traits::memory_bytes() const {
-  return sizeof(Traits) + phases.size() * sizeof(Phase) + standardisers.size() * sizeof(Standardiser);
 }
 
 }  // namespace rescp::sharing

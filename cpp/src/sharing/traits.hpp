@@ -37,7 +37,34 @@ struct Moves {
   void describe(Archive& archive);
 };
 
-struct Traits {
+struct Means {
+  Count count;
+  double last = 0;
+  double lowest = 0;
+  Speeds level;
+  double size = 0;  // |actual|
+  double zero_share = 0;
+  double tie_share = 0;  // of actuals that are zero or repeated
+  double zeros_in_a_row = 0;
+  Moves changes;  // from one actual to the next
+  Moves bends;    // from one change to the next
+  Moves seasonal_changes;
+  double change_root = 0;  // the mean root of a size heeds spikes less than its mean does
+
+  Moves errors;       // over the growth, as a mean for each step
+  Moves error_sizes;  // likewise of their sizes
+  double error_root = 0;
+  double newest_error = 0;   // at the shortest lead, and not over the growth
+  double log_lead = 0;       // of the errors
+  double forecast_size = 0;  // |forecast|, of the errors
+  Count band_count;
+  double band = 0;  // its width over the growth
+  double error_in_bands = 0;
+
+  void describe(Archive& archive);
+};
+
+struct Traits : Means {
   struct Phase {
     double actual = 0;       // the latest
     double mean_actual = 0;
@@ -62,30 +89,6 @@ struct Traits {
   [[nodiscard]] const Phase& at(std::int64_t phase) const;
   [[nodiscard]] bool has_season() const { return phases.size() > 1; }
   [[nodiscard]] bool has_floor_at_zero() const { return zero_share > 0 && lowest == 0; }
-  [[nodiscard]] std::size_t memory_bytes() const;
-  void describe(Archive& archive);
-
-  Count count;
-  double last = 0;
-  double lowest = 0;
-  Speeds level;
-  double size = 0;        // |actual|
-  double zero_share = 0;
-  double tie_share = 0;   // of actuals that are zero or repeated
-  double zeros_in_a_row = 0;
-  Moves changes;          // from one actual to the next
-  Moves bends;            // from one change to the next
-  Moves seasonal_changes;
-
-  Moves errors;           // over the growth, as a mean for each step
-  Moves error_sizes;      // likewise of their sizes
-  double newest_error = 0;  // at the shortest lead, and not over the growth
-  double typical_error = 0, typical_change = 0, error_before = 0;
-  double log_lead = 0;      // of the errors
-  double forecast_size = 0;  // |forecast|, of the errors
-  Count band_count;
-  double band = 0;        // its width over the growth
-  double error_in_bands = 0;
 
   std::vector<Phase> phases;
   std::vector<Standardiser> standardisers;  // [covariate]

@@ -111,7 +111,7 @@ class Group {
         const sharing::Estimate estimate = dated->rule.estimate(situation, features.data());
         dated->rule.write_intervals(layout_, situation, estimate, intervals.data());
         const Issued issued{young.query.forecast, 1.0 * young.query.lead, dated->rule.warm_level, intervals, young.note,
-                            young.steps_since_actual, static_cast<std::int64_t>(dated->samples), estimate.centre - young.query.forecast, estimate.scale()};
+                            young.steps_since_actual, static_cast<std::int64_t>(dated->samples), estimate.centre - young.query.forecast, estimate.scale};
         results.write(layout_, rows.numbers[young.row], issued);
         results.own_shares[rows.numbers[young.row]] = static_cast<float>(own_share(young, *dated, i));
       });
