@@ -39,6 +39,17 @@ def with_cutoffs(table, leads, every=1):
     return pd.concat(parts, ignore_index=True)
 
 
+def walks(series, windows, leads, level=lambda i: 0):
+    """Random walks with back-to-back windows, each forecast by the actual at its cutoff."""
+    steps = np.random.default_rng(2).standard_normal((series, windows * leads + 1))
+    y = steps.cumsum(axis=1) + np.reshape(level(np.arange(series)), (-1, 1))
+    ds = np.arange(1, y.shape[1])
+    cutoff = (ds - 1) // leads * leads
+    keys = {"unique_id": np.arange(series).repeat(len(ds)), "ds": np.tile(ds, series)}
+    values = {"y": y[:, ds].ravel(), "forecast": y[:, cutoff].ravel()}
+    return pd.DataFrame({**keys, "cutoff": np.tile(cutoff, series), **values})
+
+
 def bounds(table):
     return np.column_stack([np.asarray(table[name], float) for name in (LO, HI)])
 

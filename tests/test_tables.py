@@ -45,7 +45,7 @@ def test_tables_equal_arrays_in_any_order_and_library(method, library):
     ]
     shuffled = table.sample(frac=1, random_state=0)
     given = LIBRARIES[library](shuffled)
-    result = rescp.intervals(given, method(), horizon=3)
+    result = rescp.intervals(given, method(), horizon=3, share=False)
     assert type(result) is type(given)
     assert_array_equal(bounds(result), np.concatenate(expected)[shuffled.index])
 
@@ -61,7 +61,7 @@ def test_cutoff_tables_equal_arrays(method, leads):
     y[step], forecast[step, column] = table.y, table.forecast
     phase = np.repeat(series.ds.dt.hour.to_numpy()[1:, None], len(leads), axis=1)
     lower, upper = run_arrays(method(horizon=leads), y, forecast, phase)
-    result = rescp.intervals(table, method())
+    result = rescp.intervals(table, method(), share=False)
     assert_array_equal(bounds(result), np.column_stack([lower[step, column], upper[step, column]]))
 
 
@@ -134,7 +134,7 @@ def test_daily_forecasts_are_finite_within_a_week(method, freq, leads, day):
 
 def test_actuals_may_come_on_rows_of_their_own():
     series = stream(90, "ab", tz="Europe/Berlin")
-    table = with_cutoffs(series, [1, 2])
+    table, series = with_cutoffs(series, [1, 2]), series[series.ds > series.ds.min()]
     result = rescp.intervals(pd.concat([table.assign(y=np.nan), series.drop(columns="forecast")]))
     assert_same(result[: len(table)], rescp.intervals(table))
     assert np.isnan(bounds(result[len(table) :])).all()
@@ -227,8 +227,10 @@ def test_series_of_one_length_but_other_times_stay_apart(cutoffs):
     shapes = [("a", "h", 60), ("b", "D", 60), ("c", "h", 60), ("d", "h", 9000), ("e", "h", 60)]
     parts = [stream(n, name, seed, freq=freq) for seed, (name, freq, n) in enumerate(shapes)]
     parts = [with_cutoffs(part, [1, 2, 3]) if cutoffs else part for part in parts]
-    together = rescp.intervals(pd.concat(parts), horizon=3, n_threads=1)
-    assert_same(together, pd.concat(rescp.intervals(part, horizon=3) for part in parts))
+    together = rescp.intervals(pd.concat(parts), horizon=3, n_threads=1, share=False)
+    assert_same(
+        together, pd.concat(rescp.intervals(part, horizon=3, share=False) for part in parts)
+    )
     if not cutoffs:  # long enough to take several calls to the core
         expected = run_arrays(
             rescp.AutoResCP(horizon=3), parts[3].y, parts[3].forecast, 48 + np.arange(9000)

@@ -85,7 +85,8 @@ def random_feed(seed):
 @pytest.mark.parametrize("seed", range(12))
 def test_a_job_equals_one_run_over_the_final_data(seed, tmp_path):
     feed, model, rng = random_feed(seed), MODELS[seed % len(MODELS)], np.random.default_rng(seed)
-    options = {"state": tmp_path / "job", "max_delay": 24 * (LATEST + 1)}
+    share = model is MODELS[0]
+    options = {"state": tmp_path / "job", "max_delay": 24 * (LATEST + 1), "share": share}
     for day in range(DAYS + 1):
         rows = feed.sent(day - rng.integers(2), day).sample(frac=1, random_state=day)
         result = rescp.intervals(rows, model, **options)
@@ -94,7 +95,7 @@ def test_a_job_equals_one_run_over_the_final_data(seed, tmp_path):
             assert_same(rescp.intervals(rows, model, **options), result)
             assert options["state"].read_bytes() == saved
 
-    whole = rescp.intervals(feed.sent(0, DAYS), model)
+    whole = rescp.intervals(feed.sent(0, DAYS), model, share=share)
     newest = result[result.cutoff == result.groupby("unique_id").cutoff.transform("max")]
     newest = newest[newest.cutoff.dt.month == 4].dropna(subset="cutoff")
     assert len(newest) > 10
@@ -102,7 +103,7 @@ def test_a_job_equals_one_run_over_the_final_data(seed, tmp_path):
     assert np.isfinite(bounds(newest)).all()
 
     status = rescp.status(options["state"]).set_index("unique_id")
-    assert status.settled.notna().all()
+    assert share or status.settled.notna().all()
     forecasts, actuals = whole.dropna(subset="forecast"), whole.dropna(subset="y")
     came = forecasts.drop(columns="y").merge(actuals[["unique_id", "ds"]])
     came = came[came.ds <= came.unique_id.map(forecasts.groupby("unique_id").cutoff.max())]

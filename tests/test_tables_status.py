@@ -14,7 +14,7 @@ def job(tmp_path_factory):
     """The actuals of series 8 stop ten days early."""
     state, newest = tmp_path_factory.mktemp("status") / "job", TABLE.cutoff.max()
     known = TABLE.ds <= newest - pd.Timedelta("10D") * (TABLE.unique_id == 8).astype(int)
-    return state, rescp.intervals(TABLE.assign(y=TABLE.y.where(known)), state=state)
+    return state, rescp.intervals(TABLE.assign(y=TABLE.y.where(known)), state=state, share=False)
 
 
 def test_each_series_has_a_row(job):

@@ -28,6 +28,12 @@ class Shape {
     }
     return longer;
   }
+  // With a first axis more.
+  [[nodiscard]] Shape after(const char* axis, std::size_t length) const {
+    Shape longer = Shape().with(axis, length);
+    for (std::size_t i = 0; i < rank_; ++i) longer = longer.with(axes_[i], lengths_[i]);
+    return longer;
+  }
   [[nodiscard]] std::span<const py::ssize_t> lengths() const { return {lengths_.data(), rank_}; }
 
   [[nodiscard]] std::string describe() const {

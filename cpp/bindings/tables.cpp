@@ -94,16 +94,22 @@ class Sheet {
     std::size_t next = 0;
     const auto take = [&]<class T>(std::span<T>& into) {
       auto array = Array<std::remove_const_t<T>>::ensure(arrays_[next++]);
-      if (!array || !array.is(arrays_[next - 1])) refuse("array ", next, " has the wrong type or order");
-      if constexpr (std::is_const_v<T>) into = view(array); else into = room(array);
+      if (!array || !array.is(arrays_[next - 1]))
+        refuse("array ", next, " has the wrong type or order");
+      if constexpr (std::is_const_v<T>)
+        into = view(array);
+      else
+        into = room(array);
     };
     std::span<std::uint8_t> notes;
     const auto take_all = [&](auto&... spans) { (take(spans), ...); };
-    take_all(columns_.order, columns_.starts, columns_.cutoff, columns_.time, columns_.y, columns_.is_fresh,
-             columns_.forecast, results_.bounds, notes, results_.details, results_.own_shares);
+    take_all(columns_.order, columns_.starts, columns_.cutoff, columns_.time, columns_.y,
+             columns_.is_fresh, columns_.forecast, results_.bounds, notes, results_.details,
+             results_.own_shares);
     results_.notes = {reinterpret_cast<Note*>(notes.data()), notes.size()};
     for (const Array<double>& column : covariates_) columns_.covariates.push_back(view(column));
-    check_size("bounds", results_.bounds.size(), 2 * request_.model.options.levels.size() * columns_.time.size());
+    check_size("bounds", results_.bounds.size(),
+               2 * request_.model.options.levels.size() * columns_.time.size());
     check_size("x", covariates.size(), request_.model.options.covariates());
   }
 
@@ -111,13 +117,16 @@ class Sheet {
   using Start = std::tuple<std::string_view, Time, bool>;
 
   // Returns each series' outcome if it has a start.
-  py::list play(const Array<std::int64_t>& series, const std::vector<Start>& job, bool settles, const py::function& advance) const {
+  py::list play(const Array<std::int64_t>& series, const std::vector<Start>& job, bool settles,
+                const py::function& advance) const {
     constexpr std::size_t rows_between_calls = 8192;
     py::list outcomes;
     SeriesRows rows;
     Working others_may_run;
     std::size_t unreported = 0;
-    const auto report = [&] { others_may_run.with_gil([&] { advance(std::exchange(unreported, 0)); }); };
+    const auto report = [&] {
+      others_may_run.with_gil([&] { advance(std::exchange(unreported, 0)); });
+    };
     const Progress progress = [&](std::size_t count) {
       if ((unreported += count) >= rows_between_calls) report();
     };
@@ -137,11 +146,13 @@ class Sheet {
     return outcomes;
   }
 
-  std::vector<Outcome> lend(const Array<std::int64_t>& series, const Array<std::uint64_t>& keys, const Array<std::uint8_t>& borrows, int threads) const {
+  std::vector<Outcome> lend(const Array<std::int64_t>& series, const Array<std::uint64_t>& keys,
+                            const Array<std::uint8_t>& borrows, int threads) const {
     check_size("keys", keys.size(), series.size());
     check_size("borrows", borrows.size(), series.size());
     Working others_may_run;
-    return borrow(request_, columns_, view(series), view(keys), view(borrows), results_, threads, [&] { others_may_run.check_signals(); });
+    return borrow(request_, columns_, view(series), view(keys), view(borrows), results_, threads,
+                  [&] { others_may_run.check_signals(); });
   }
 
  private:
@@ -197,7 +208,8 @@ void bind_tables(py::module_& module) {
   disagreement = py::exception<Disagreement>(module, "Disagreement");
   py::register_local_exception_translator(translate);
   py::class_<Sheet>(module, "Sheet")
-      .def(py::init([](const Request& request, const std::vector<Array<double>>& covariates, const py::args& arrays) { return Sheet(request, arrays, covariates); }))
+      .def(py::init([](const Request& request, const std::vector<Array<double>>& covariates,
+                       const py::args& arrays) { return Sheet(request, arrays, covariates); }))
       .def("play", &Sheet::play)
       .def("lend", &Sheet::lend);
   module.def("upgrade_series", &upgrade_series);

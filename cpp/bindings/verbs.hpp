@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <type_traits>
+#include <vector>
 
 #include "arrays.hpp"
 #include "handle.hpp"
@@ -31,11 +33,13 @@ struct ForecastInput {
   Input<double> values;
   Input<double> x;
   Input<std::int64_t> phase;
+  Input<double> band;
 
-  ForecastInput(py::handle forecast, py::handle covariates, py::handle places)
+  ForecastInput(py::handle forecast, py::handle covariates, py::handle places, py::handle own_band)
       : values(forecast, "forecast"),
         x(optional(covariates), "x"),
-        phase(optional(places), "phase") {}
+        phase(optional(places), "phase"),
+        band(optional(own_band), "band") {}
 
   static py::handle optional(py::handle value) { return value.is_none() ? py::handle() : value; }
 
@@ -47,8 +51,30 @@ struct ForecastInput {
       refuse("x was given, but the model takes no covariates; make it with n_features");
     }
     if (phase.given()) forecasts.phase = phase.shaped(shape);
+    if (options.band) {
+      forecasts.x = with_widths(forecasts, shape);
+    } else if (band.given()) {
+      refuse("band was given, but the model takes none; make it with band=True");
+    }
     return forecasts;
   }
+
+ private:
+  // The core takes a band as its width, after each forecast's covariates.
+  std::span<const double> with_widths(const Forecasts& forecasts, const Shape& shape) const {
+    const std::size_t cells = forecasts.values.size();
+    const std::span<const double> ends = band.shaped(shape.after("end", 2));
+    for (std::size_t cell = 0; cell < cells; ++cell) {
+      const std::size_t each = forecasts.x.size() / cells;
+      const auto own = forecasts.x.subspan(cell * each, each);
+      joined_.insert(joined_.end(), own.begin(), own.end());
+      const double width = std::abs(ends[cells + cell] - ends[cell]);
+      joined_.push_back(std::isinf(width) ? std::nan("") : width);
+    }
+    return joined_;
+  }
+
+  mutable std::vector<double> joined_;
 };
 
 struct BoundsOutput {
@@ -83,15 +109,15 @@ inline std::span<const double> actuals(const Input<double>& y, const Panel& pane
 
 struct Predict {
   static constexpr const char* name = "predict";
-  static constexpr std::array parameters{"forecast", "x", "phase"};
+  static constexpr std::array parameters{"forecast", "x", "phase", "band"};
   static constexpr const char* doc =
-      "predict($self, forecast, x=None, phase=None)\n--\n\n"
+      "predict($self, forecast, x=None, phase=None, band=None)\n--\n\n"
       "Issue intervals for step `time + horizon - 1`, and return (lower, upper).\n\n"
       "A second call in the same tick replaces the first. A NaN forecast issues nothing.";
 
   template <class Driver>
-  static py::object call(const Handle<Driver>& self, const std::array<py::handle, 3>& arguments) {
-    const ForecastInput input(arguments[0], arguments[1], arguments[2]);
+  static py::object call(const Handle<Driver>& self, const std::array<py::handle, 4>& arguments) {
+    const ForecastInput input(arguments[0], arguments[1], arguments[2], arguments[3]);
     const Turn driver(self, Intent::write);
     const Shape shape = with_horizons({}, *driver, self.axes);
     const Forecasts forecasts = input.shaped(shape, driver->options());
@@ -130,9 +156,9 @@ void backfill(const Handle<Driver>& self, py::handle step, py::handle y) {
 // `run`, or with `refit`, `fit`.
 template <class Driver>
 py::object backtest(const Handle<Driver>& self, py::handle y, py::handle forecast, py::handle x,
-                    py::handle phase, bool refit) {
+                    py::handle phase, py::handle band, bool refit) {
   const Input<double> y_input(y, "y");
-  const ForecastInput input(forecast, x, phase);
+  const ForecastInput input(forecast, x, phase, band);
   const Turn driver(self, Intent::run);
   const std::size_t ticks = y_input.rows();
   const auto values = y_input.shaped(with_series(Shape().with("time", ticks), *driver));
@@ -158,9 +184,9 @@ py::object backtest(const Handle<Driver>& self, py::handle y, py::handle forecas
 
 // Adds a series to a panel, with a history in the shapes of one model's `run`.
 inline void add_with_history(const Handle<Panel>& self, const SeriesId& id, py::handle y,
-                             py::handle forecast, py::handle x, py::handle phase) {
+                             py::handle forecast, py::handle x, py::handle phase, py::handle band) {
   const Input<double> y_input(y, "y");
-  const ForecastInput input(forecast, x, phase);
+  const ForecastInput input(forecast, x, phase, band);
   const Turn panel(self, Intent::run);
   const Options& options = panel->options();
   const auto values = y_input.shaped(Shape().with("time", y_input.rows()));

@@ -12,7 +12,11 @@ class CoreVerbs:
     """What `Model` and `Panel` share. It exists only for type checkers."""
 
     def predict(
-        self, forecast: ArrayLike, x: ArrayLike | None = None, phase: ArrayLike | None = None
+        self,
+        forecast: ArrayLike,
+        x: ArrayLike | None = None,
+        phase: ArrayLike | None = None,
+        band: tuple[ArrayLike, ArrayLike] | None = None,
     ) -> tuple[Any, Any]: ...
     def update(self, y: ArrayLike) -> None: ...
     def backfill(self, step: int, y: ArrayLike) -> None: ...
@@ -26,11 +30,25 @@ class CoreVerbs:
     def nbytes(self) -> int: ...
     @overload
     def _backtest(
-        self, y: object, forecast: object, x: object, phase: object, refit: Literal[True], /
+        self,
+        y: object,
+        forecast: object,
+        x: object,
+        phase: object,
+        band: object,
+        refit: Literal[True],
+        /,
     ) -> None: ...
     @overload
     def _backtest(
-        self, y: object, forecast: object, x: object, phase: object, refit: Literal[False], /
+        self,
+        y: object,
+        forecast: object,
+        x: object,
+        phase: object,
+        band: object,
+        refit: Literal[False],
+        /,
     ) -> tuple[_Floats, _Floats]: ...
     def _stats(self) -> dict[str, Any]: ...
     def _method_name(self) -> str: ...
@@ -50,14 +68,16 @@ class Panel(CoreVerbs):
     @overload
     def __init__(self, other: Panel, /) -> None: ...
     @overload
-    def __init__(self, model: Model, ids: list[int | str], n_threads: int, share: bool, /) -> None: ...
+    def __init__(
+        self, model: Model, ids: list[int | str], n_threads: int, share: bool, /
+    ) -> None: ...
     @property
     def share(self) -> bool: ...
     @overload
     def _add(self, id: int | str, /) -> None: ...
     @overload
     def _add(
-        self, id: int | str, y: object, forecast: object, x: object, phase: object, /
+        self, id: int | str, y: object, forecast: object, x: object, phase: object, band: object, /
     ) -> None: ...
     def _remove(self, id: int | str, /) -> None: ...
     def _series(self, id: int | str, /) -> Model: ...

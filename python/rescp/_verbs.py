@@ -24,9 +24,10 @@ class Verbs(CoreVerbs):
         forecast: ArrayLike,
         x: ArrayLike | None = None,
         phase: ArrayLike | None = None,
+        band: tuple[ArrayLike, ArrayLike] | None = None,
     ) -> Self:
         """Forget everything, learn from history as `run` would, and return the model."""
-        self._backtest(y, forecast, x, phase, True)
+        self._backtest(y, forecast, x, phase, band, True)
         return self
 
     def run(
@@ -35,13 +36,14 @@ class Verbs(CoreVerbs):
         forecast: ArrayLike,
         x: ArrayLike | None = None,
         phase: ArrayLike | None = None,
+        band: tuple[ArrayLike, ArrayLike] | None = None,
     ) -> tuple[Floats, Floats]:
         """Continue the predict and update loop over arrays, and return (lower, upper).
 
         Row t of `forecast` forecasts `y[t]`, and its interval uses only what was known `horizon`
         steps before. `forecast` may run up to the longest horizon past `y`.
         """
-        return self._backtest(y, forecast, x, phase, False)
+        return self._backtest(y, forecast, x, phase, band, False)
 
     def stats(self) -> dict[str, Any]:
         """The record so far, by series, horizon and level where there are such axes.

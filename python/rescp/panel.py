@@ -33,7 +33,14 @@ class Panel(Verbs, _core.Panel):
     `n_threads` of them, and give the same results whatever the count.
     """
 
-    def __init__(self, model: Model, ids: Iterable[SeriesId], n_threads: int | None = None, *, share: bool = False) -> None:
+    def __init__(
+        self,
+        model: Model,
+        ids: Iterable[SeriesId],
+        n_threads: int | None = None,
+        *,
+        share: bool = False,
+    ) -> None:
         if not isinstance(model, Model):
             raise TypeError(f"model={model!r} is not a model; give one such as rescp.AutoResCP()")
         if isinstance(ids, str) or not isinstance(ids, Iterable):
@@ -48,10 +55,14 @@ class Panel(Verbs, _core.Panel):
         return self._ids()
 
     def predict(
-        self, forecast: BySeries, x: BySeries | None = None, phase: BySeries | None = None
+        self,
+        forecast: BySeries,
+        x: BySeries | None = None,
+        phase: BySeries | None = None,
+        band: tuple[BySeries, BySeries] | None = None,
     ) -> tuple[Any, Any]:
         """Issue each series' intervals, and return (lower, upper) in the order of `ids`."""
-        return super().predict(*self._in_order(0, forecast=forecast, x=x, phase=phase))
+        return super().predict(*self._in_order(0, forecast=forecast, x=x, phase=phase, band=band))
 
     def update(self, y: BySeries) -> None:
         """Give each series' actual of step `time`, NaN if it is missing, and advance the clock."""
@@ -67,8 +78,9 @@ class Panel(Verbs, _core.Panel):
         forecast: BySeries,
         x: BySeries | None = None,
         phase: BySeries | None = None,
+        band: tuple[BySeries, BySeries] | None = None,
     ) -> Self:
-        return super().fit(*self._in_order(1, y=y, forecast=forecast, x=x, phase=phase))
+        return super().fit(*self._in_order(1, y=y, forecast=forecast, x=x, phase=phase, band=band))
 
     def run(
         self,
@@ -76,11 +88,17 @@ class Panel(Verbs, _core.Panel):
         forecast: BySeries,
         x: BySeries | None = None,
         phase: BySeries | None = None,
+        band: tuple[BySeries, BySeries] | None = None,
     ) -> tuple[Floats, Floats]:
-        return super().run(*self._in_order(1, y=y, forecast=forecast, x=x, phase=phase))
+        return super().run(*self._in_order(1, y=y, forecast=forecast, x=x, phase=phase, band=band))
 
     def _in_order(self, axis: int, **inputs: Any) -> list[Any]:
-        return [in_order(value, name, self._ids, axis) for name, value in inputs.items()]
+        def ordered(name: str, value: Any) -> Any:
+            if name == "band" and isinstance(value, tuple | list):
+                return [in_order(end, name, self._ids, axis) for end in value]
+            return in_order(value, name, self._ids, axis)
+
+        return [ordered(name, value) for name, value in inputs.items()]
 
     def add(
         self,
@@ -89,17 +107,18 @@ class Panel(Verbs, _core.Panel):
         forecast: ArrayLike | None = None,
         x: ArrayLike | None = None,
         phase: ArrayLike | None = None,
+        band: tuple[ArrayLike, ArrayLike] | None = None,
     ) -> None:
         """Append a series at the panel's time, warmed up from a history if one is given.
 
         The history is as one model's `run` takes it. Its last actual is that of step `time - 1`.
         """
-        if all(part is None for part in (y, forecast, x, phase)):
+        if all(part is None for part in (y, forecast, x, phase, band)):
             self._add(_checked(id))
         elif y is None or forecast is None:
             raise ValueError(f"the history of series {id!r} needs both y and forecast; give both")
         else:
-            self._add(_checked(id), y, forecast, x, phase)
+            self._add(_checked(id), y, forecast, x, phase, band)
 
     def remove(self, id: SeriesId) -> None:
         """Drop a series. Those after it move up one place."""

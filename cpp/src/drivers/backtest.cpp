@@ -46,7 +46,8 @@ void Backtest::blank_future(const Bounds& bounds) const {
   }
 }
 
-void Backtest::play_together(sharing::SharedClock& clock, const Bounds& bounds, const std::function<void(std::size_t)>& after_stretch) const {
+void Backtest::play_together(sharing::SharedClock& clock, const Bounds& bounds,
+                             const std::function<void(std::size_t)>& after_stretch) const {
   constexpr std::size_t cells_in_stretch = 1 << 20;
   const std::size_t stretch = cells_in_stretch / (series_ * horizons_ + 1) + 1;
   const Clock::Cells cells{forecasts_, bounds, 0, series_ * horizons_, rows_};

@@ -19,8 +19,10 @@ struct ClockReading {
   std::int64_t start;   // the steps from there to when the series joined
   int max_delay;
 };
-// Refuses what cannot be backfilled. `known` has a flag for each step, by its count from the origin.
-void check_late_actual(std::int64_t step, double y, const ClockReading& now, std::span<const std::uint8_t> known);
+// Refuses what cannot be backfilled. `known` has a flag for each step, by its count from the
+// origin.
+void check_late_actual(std::int64_t step, double y, const ClockReading& now,
+                       std::span<const std::uint8_t> known);
 
 // The tick of a model whose horizons are fixed, with a slot for each forecast that can be pending.
 // Its input is already checked.

@@ -27,6 +27,7 @@ struct Situation {
   double centre;     // the forecast, or the value that a constant series has kept
   double unit;       // a first guess at the error's size, up to a factor
   float over_usual;  // that over what is usual for the series
+  float soundness;   // from 1, down to 0 for a series that keeps surprising and is likely broken
   int lead;
   Kind kind;
   std::uint8_t has_floor_at_zero;

@@ -9,7 +9,8 @@
 namespace rescp::sharing {
 namespace {
 
-// What a score exceeds with this chance before any have been seen: Laplace's law, whose mean size is 1.
+// What a score exceeds with this chance before any have been seen: Laplace's law, whose mean size
+// is 1.
 double prior_cut(double tail) {
   return tuning::prior_size * (tail < 0.5 ? -std::log(2 * tail) : std::log(2 * (1 - tail)));
 }
@@ -17,8 +18,8 @@ double prior_cut(double tail) {
 // Errors of one series and cutoff overlap, so each tells less, the longer its lead.
 double independence(int lead, double exponent) { return lead == 1 ? 1 : std::pow(lead, -exponent); }
 
-double importance(double width, double exponent) {
-  return std::min(std::pow(width, exponent), tuning::importance_limit);
+double importance(const Situation& situation, double width, double exponent) {
+  return situation.soundness * std::min(std::pow(width, exponent), tuning::importance_limit);
 }
 
 }  // namespace
@@ -29,8 +30,9 @@ Fleet::Fleet(const Layout& layout, double gamma)
       steers_(gamma > 0),
       folds_([&] {
         const auto make = [&] {
-          return Fold{{features_.scale_labels().size(), 1, tuning::scale_ridge, tuning::readout_memory},
-                      {features_.bias_labels().size(), 1, tuning::bias_ridge, tuning::readout_memory}};
+          return Fold{
+              {features_.scale_labels().size(), 1, tuning::scale_ridge, tuning::readout_memory},
+              {features_.bias_labels().size(), 1, tuning::bias_ridge, tuning::readout_memory}};
         };
         return std::array{make(), make()};
       }()),
@@ -41,13 +43,15 @@ void Fleet::learn(const Sample& sample) {
   const Situation& situation = sample.situation;
   samples_ += 1;
   const double width = has_readouts(situation.kind) ? train(sample) : 0;
-  if (width > 0) steer(sample, importance(width, tuning::steering_importance));
+  if (width > 0) steer(sample, importance(situation, width, tuning::steering_importance));
 
+  if (situation.soundness < 0.5) return;
   // Any forecast shows what to expect of a series that is new.
   const double error = (sample.y - situation.centre) / growth(situation.lead);
   if (situation.kind == Kind::constant) return count_plain(Kind::constant, error, situation.lead);
   count_plain(Kind::new_at_zero, error, situation.lead);
-  if (situation.centre != 0) count_plain(Kind::new_series, error / std::abs(situation.centre), situation.lead);
+  if (situation.centre != 0)
+    count_plain(Kind::new_series, error / std::abs(situation.centre), situation.lead);
 }
 
 void Fleet::count_plain(Kind kind, double size, int lead) {
@@ -56,7 +60,8 @@ void Fleet::count_plain(Kind kind, double size, int lead) {
     scores.count.add();
     scores.count.track(scores.log_size, std::log(std::abs(size)), 1 / tuning::score_memory);
   }
-  scores.histogram.add(size * std::exp(-scores.log_size), 1, independence(lead, tuning::score_overlap));
+  scores.histogram.add(size * std::exp(-scores.log_size), 1,
+                       independence(lead, tuning::score_overlap));
 }
 
 // Leaves the features in `inputs_`, as the fold's readouts take them.
@@ -66,7 +71,8 @@ Fleet::Outputs Fleet::read_out(Fold& fold, const float* features) {
   fold.scale.predict(inputs_.data(), &outputs.log_scale);
   outputs.scale = scale_from(outputs.log_scale);
   const double per_scale = 1 / outputs.scale;
-  for (std::size_t i = offset; i < features_.size(); ++i) inputs_[i] = in_scales<double>(features[i], per_scale);
+  for (std::size_t i = offset; i < features_.size(); ++i)
+    inputs_[i] = in_scales<double>(features[i], per_scale);
   fold.bias.predict(&inputs_[offset], &outputs.bias);
   return outputs;
 }
@@ -74,25 +80,31 @@ Fleet::Outputs Fleet::read_out(Fold& fold, const float* features) {
 double Fleet::train(const Sample& sample) {
   const Situation& situation = sample.situation;
   const double error = clip((sample.y - situation.centre) / situation.unit, tuning::error_limit);
-  const auto score_by = [&](const Outputs& outputs) { return error / outputs.scale - outputs.bias; };
+  const auto score_by = [&](const Outputs& outputs) {
+    return error / outputs.scale - outputs.bias;
+  };
   std::copy_n(sample.features, features_.bias_offset(), inputs_.data());
 
   // Wide intervals make up most of the loss, so they weigh more.
   const Outputs other = read_out(folds_[1 - sample.fold], sample.features);
   const double width = situation.over_usual * other.scale;
-  scores_[static_cast<std::size_t>(situation.kind)].histogram.add(score_by(other), importance(width, tuning::score_importance),
-                                                                  independence(situation.lead, tuning::score_overlap));
+  scores_[static_cast<std::size_t>(situation.kind)].histogram.add(
+      score_by(other), importance(situation, width, tuning::score_importance),
+      independence(situation.lead, tuning::score_overlap));
 
   // One Newton step for each readout: towards a mean |score|^size_power of 1, and on Huber's loss.
   Fold& fold = folds_[sample.fold];
   const Outputs own = read_out(fold, sample.features);
   const double score = score_by(own);
   const double size = std::min(std::abs(score), tuning::score_limit);
-  const double scale_step = (std::pow(size, tuning::size_power) - 1) / tuning::size_power + clip(own.log_scale, tuning::log_scale_limit) - own.log_scale;
+  const double scale_step = (std::pow(size, tuning::size_power) - 1) / tuning::size_power +
+                            clip(own.log_scale, tuning::log_scale_limit) - own.log_scale;
   const double bias_step = tuning::bias_gain * clip(score, tuning::huber_threshold);
-  const double weight = importance(width, tuning::training_importance);
-  fold.scale.learn(inputs_.data(), &scale_step, weight * independence(situation.lead, tuning::scale_overlap));
-  fold.bias.learn(&inputs_[features_.bias_offset()], &bias_step, weight * independence(situation.lead, tuning::bias_overlap));
+  const double weight = importance(situation, width, tuning::training_importance);
+  fold.scale.learn(inputs_.data(), &scale_step,
+                   weight * independence(situation.lead, tuning::scale_overlap));
+  fold.bias.learn(&inputs_[features_.bias_offset()], &bias_step,
+                  weight * independence(situation.lead, tuning::bias_overlap));
   return width;
 }
 
@@ -115,9 +127,12 @@ void Fleet::end_step() {
   for (std::size_t level = 0; level < layout_.levels(); ++level) {
     auto& [log_width, judged, excess] = steering_[level];
     if (steers_ && judged > 0) {
-      const double scarcity = std::max(rescp::tuning::usual_miss_rate / (1 - layout_.options.levels[level]), 1.0);
-      const double rate = std::min(tuning::steering_rate * std::sqrt(judged), tuning::most_steering_rate);
-      log_width = clip(log_width + rate * std::sqrt(scarcity) * excess / judged, tuning::steering_limit);
+      const double scarcity =
+          std::max(rescp::tuning::usual_miss_rate / (1 - layout_.options.levels[level]), 1.0);
+      const double rate =
+          std::min(tuning::steering_rate * std::sqrt(judged), tuning::most_steering_rate);
+      log_width =
+          clip(log_width + rate * std::sqrt(scarcity) * excess / judged, tuning::steering_limit);
     }
     judged = excess = 0;
   }
@@ -127,7 +142,8 @@ void Fleet::write(Rule& rule) const {
   const auto average = [&](std::vector<float>& weights, Ridge Fold::* readout, std::size_t count) {
     weights.resize(count);
     for (std::size_t i = 0; i < count; ++i) {
-      weights[i] = static_cast<float>(((folds_[0].*readout).weight(i) + (folds_[1].*readout).weight(i)) / 2);
+      weights[i] =
+          static_cast<float>(((folds_[0].*readout).weight(i) + (folds_[1].*readout).weight(i)) / 2);
     }
   };
   const std::size_t offset = features_.bias_offset();
@@ -145,7 +161,8 @@ void Fleet::write(Rule& rule) const {
     if (samples_ < static_cast<double>(errors_to_resolve(layout_.quantile(asked)))) break;
     rule.warm_level = asked;
     const double tail = layout_.tail(asked);
-    const double widening = std::exp(steering_[level].log_width) * (1 + tuning::few_steps / steps_) - 1;
+    const double widening =
+        std::exp(steering_[level].log_width) * (1 + tuning::few_steps / steps_) - 1;
     for (std::size_t kind = 0; kind < kinds; ++kind) {
       const ScoreHistogram& histogram = scores_[kind].histogram;
       const double seen = histogram.observations() * tail;  // beyond each cut
@@ -154,9 +171,12 @@ void Fleet::write(Rule& rule) const {
       const double lower = share * own.lower - (1 - share) * prior_cut(tail);
       const double upper = share * own.upper + (1 - share) * prior_cut(tail);
       // One bound alone may lie near the median, and must still be able to move.
-      const double reach = std::max((upper - lower) / 2, layout_.options.side == Side::both ? 0.0 : 0.5);
-      Interval& cuts = rule.scores[kind * levels + level] = {lower - widening * reach, upper + widening * reach};
-      if (kind == static_cast<std::size_t>(Kind::constant)) cuts = {std::min(lower, 0.0), std::max(upper, 0.0)};
+      const double reach =
+          std::max((upper - lower) / 2, layout_.options.side == Side::both ? 0.0 : 0.5);
+      Interval& cuts =
+          rule.scores[kind * levels + level] = {lower - widening * reach, upper + widening * reach};
+      if (kind == static_cast<std::size_t>(Kind::constant))
+        cuts = {std::min(lower, 0.0), std::max(upper, 0.0)};
     }
   }
 }
@@ -191,7 +211,8 @@ std::size_t fold_of(std::uint64_t series, std::int64_t issue_time) {
 
 // The finaliser of SplitMix64, on the three numbers spread by odd constants.
 double sampling_draw(std::uint64_t series, std::uint64_t target, std::uint64_t lead) {
-  std::uint64_t bits = series * 0x9E3779B97F4A7C15U + target * 0xD1B54A32D192ED03U + lead * 0x8CB92BA72F3D8DD7U;
+  std::uint64_t bits =
+      series * 0x9E3779B97F4A7C15U + target * 0xD1B54A32D192ED03U + lead * 0x8CB92BA72F3D8DD7U;
   bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9U;
   bits = (bits ^ bits >> 27) * 0x94D049BB133111EBU;
   return static_cast<double>((bits ^ bits >> 31) >> 11) * 0x1p-53;

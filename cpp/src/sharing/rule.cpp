@@ -22,15 +22,18 @@ Estimate Rule::estimate(const Situation& situation, const float* features) const
   if (!has_readouts(situation.kind)) {
     return {situation.centre, situation.unit * sizes[static_cast<std::size_t>(situation.kind)]};
   }
-  const double in_units = scale_from(dot(log_scale_weights, [&](std::size_t i) { return features[i]; }));
+  const double in_units =
+      scale_from(dot(log_scale_weights, [&](std::size_t i) { return features[i]; }));
   const float* for_bias = features + log_scale_weights.size();
   const auto per_scale = static_cast<float>(1 / in_units);
-  const double bias = dot(bias_weights, [&](std::size_t i) { return in_scales(for_bias[i], per_scale); });
+  const double bias =
+      dot(bias_weights, [&](std::size_t i) { return in_scales(for_bias[i], per_scale); });
   const double scale = situation.unit * in_units;
   return {situation.centre + scale * bias, scale};
 }
 
-void Rule::write_intervals(const Layout& layout, const Situation& situation, const Estimate& estimate, Interval* intervals) const {
+void Rule::write_intervals(const Layout& layout, const Situation& situation,
+                           const Estimate& estimate, Interval* intervals) const {
   const Interval* cuts = &scores[static_cast<std::size_t>(situation.kind) * layout.levels()];
   for (std::size_t level = 0; level < layout.levels(); ++level) {
     auto& [lower, upper] = intervals[level];

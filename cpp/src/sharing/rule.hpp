@@ -14,7 +14,9 @@
 namespace rescp::sharing {
 
 // The predicted size of a residual, in units, from the output of its readout.
-inline double scale_from(double log_scale) { return std::exp(clip(log_scale, tuning::log_scale_limit)); }
+inline double scale_from(double log_scale) {
+  return std::exp(clip(log_scale, tuning::log_scale_limit));
+}
 
 // A bias feature is in units. Its readout works in scales, so that it is fitted by weighted least
 // squares, and no feature can move the bias far beyond the interval.
@@ -33,7 +35,8 @@ struct Estimate {
 struct Rule {
   [[nodiscard]] Estimate estimate(const Situation& situation, const float* features) const;
   // Writes the final bounds on the actual, one interval for each level.
-  void write_intervals(const Layout& layout, const Situation& situation, const Estimate& estimate, Interval* intervals) const;
+  void write_intervals(const Layout& layout, const Situation& situation, const Estimate& estimate,
+                       Interval* intervals) const;
 
   std::vector<float> log_scale_weights;
   std::vector<float> bias_weights;

@@ -22,7 +22,8 @@ class ScoreHistogram {
     // lowering all the others'.
     newest_weight_ *= 1 + 1 / std::min(count_, tuning::score_memory);
     const double place = (std::asinh(score / linear_reach) / reach + 1) / 2 * bins;
-    weights_[static_cast<std::size_t>(std::fmin(std::fmax(place, 0), bins - 1))] += weight * newest_weight_;
+    weights_[static_cast<std::size_t>(std::fmin(std::fmax(place, 0), bins - 1))] +=
+        weight * newest_weight_;
     total_ += weight * newest_weight_;
     if (newest_weight_ < heaviest) return;
     for (double& one : weights_) one = one > 1 ? one / heaviest : 0;

@@ -22,7 +22,8 @@ double visit(std::uint16_t& visits) {
 double growth(int lead) {
   static const auto first = [] {
     std::array<double, 512> powers{};
-    for (std::size_t i = 0; i < powers.size(); ++i) powers[i] = std::pow(static_cast<double>(i), tuning::lead_exponent);
+    for (std::size_t i = 0; i < powers.size(); ++i)
+      powers[i] = std::pow(static_cast<double>(i), tuning::lead_exponent);
     return powers;
   }();
   return lead < std::ssize(first) ? first[lead] : std::pow(lead, tuning::lead_exponent);
@@ -85,10 +86,19 @@ void Traits::learn_errors(double y, std::span<const Query> forecasts) {
     sum.in_bands += std::min(std::abs(error) / one.band, tuning::error_in_bands_limit);
   }
   const double share = 1 / static_cast<double>(forecasts.size());
+  const bool surprises = errors.count.value() > 0 &&
+                         sum.size * share > tuning::surprise_ratio * error_sizes.size.medium;
+  track(surprise_share, surprises ? 1 : 0, tuning::medium_rate);
   const double error = errors.learn(sum.error * share, tuning::slow_error_rate);
   const double error_size = error_sizes.learn(sum.size * share, tuning::slow_error_rate);
   errors.count.track(error_root, std::sqrt(error_size), tuning::root_rate);
   newest_error = y - forecasts.front().forecast;
+  const double gap =
+      std::abs(y - forecasts.back().forecast - offset) + std::abs(newest_error - offset);
+  if (errors.count.value() > 1)
+    track(offset_noise, gap / 2,
+          std::max(tuning::offset_noise_rate, 1 / (errors.count.value() - 1)));
+  errors.count.track(offset, newest_error, tuning::offset_rate);
   errors.count.track(log_lead, std::log(sum.lead * share), tuning::slow_error_rate);
   errors.count.track(forecast_size, sum.forecast * share, tuning::slow_error_rate);
   if (sum.bands > 0) {

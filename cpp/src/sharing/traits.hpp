@@ -54,9 +54,12 @@ struct Means {
   Moves errors;       // over the growth, as a mean for each step
   Moves error_sizes;  // likewise of their sizes
   double error_root = 0;
-  double newest_error = 0;   // at the shortest lead, and not over the growth
-  double log_lead = 0;       // of the errors
-  double forecast_size = 0;  // |forecast|, of the errors
+  double surprise_share = 0;  // of steps whose errors dwarfed those before
+  double newest_error = 0;    // at the shortest lead, and not over the growth
+  double offset = 0;          // a mean of those,
+  double offset_noise = 0;    // and of their distances from it
+  double log_lead = 0;        // of the errors
+  double forecast_size = 0;   // |forecast|, of the errors
   Count band_count;
   double band = 0;  // its width over the growth
   double error_in_bands = 0;
@@ -66,7 +69,7 @@ struct Means {
 
 struct Traits : Means {
   struct Phase {
-    double actual = 0;       // the latest
+    double actual = 0;  // the latest
     double mean_actual = 0;
     double change_size = 0;  // of the actual, over a cycle
     double error = 0;        // these two over the growth

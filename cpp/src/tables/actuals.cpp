@@ -41,7 +41,8 @@ Actuals::Actuals(std::span<const Time> times, std::span<const double> y, std::si
 }
 
 double Actuals::find(Time time) const {
-  const auto found = std::partition_point(known_.begin(), known_.end(), [&](const Known& one) { return one.time < time; });
+  const auto found = std::partition_point(known_.begin(), known_.end(),
+                                          [&](const Known& one) { return one.time < time; });
   return found != known_.end() && found->time == time ? found->y : std::nan("");
 }
 
@@ -49,7 +50,8 @@ Time Actuals::newest(std::size_t back, double long_gap, std::size_t proof, Time 
   std::size_t trusted = known_.size();
   std::size_t held = 0;
   bool is_followed = is_first_run_;
-  for (std::size_t i = known_.size(); i-- > 1 && known_[i - 1].time > settled && !(is_followed && held > proof);) {
+  for (std::size_t i = known_.size();
+       i-- > 1 && known_[i - 1].time > settled && !(is_followed && held > proof);) {
     is_followed |= known_[i].is_fresh;
     held += known_[i].is_fresh ? 0 : 1;
     const bool is_proven = is_followed && held > proof;

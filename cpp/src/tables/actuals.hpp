@@ -50,8 +50,10 @@ class Actuals {
 
   // The time of the `back`-th newest actual that was forecast, from 0, or no_time. Actuals past a
   // gap longer than `long_gap` may be misdated, and do not count until more than `proof` of them
-  // have been followed by others in a later run. Gaps up to the `settled` time are a job's own doing.
-  [[nodiscard]] Time newest(std::size_t back, double long_gap, std::size_t proof, Time settled = no_time) const;
+  // have been followed by others in a later run. Gaps up to the `settled` time are a job's own
+  // doing.
+  [[nodiscard]] Time newest(std::size_t back, double long_gap, std::size_t proof,
+                            Time settled = no_time) const;
 
  private:
   std::vector<Known> known_;

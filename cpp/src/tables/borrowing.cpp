@@ -39,9 +39,15 @@ struct DatedRule {
 
 class Group {
  public:
-  Group(const Request& request, const Columns& columns, std::span<const std::int64_t> series, int threads, const Poll& poll)
-      : request_(request), columns_(columns), series_(series), threads_(threads), poll_(poll),
-        layout_(request.model.options), fleet_(layout_, std::get<AutoResCP>(request.model.method).gamma),
+  Group(const Request& request, const Columns& columns, std::span<const std::int64_t> series,
+        int threads, const Poll& poll)
+      : request_(request),
+        columns_(columns),
+        series_(series),
+        threads_(threads),
+        poll_(poll),
+        layout_(request.model.options),
+        fleet_(layout_, std::get<AutoResCP>(request.model.method).gamma),
         warmup_(errors_to_resolve(layout_.quantile(layout_.highest_level()))) {
     Archive archive = Archive::allocate();
     fleet_.describe(archive);
@@ -58,10 +64,14 @@ class Group {
         const Time cutoff = rows.cutoff[young.row];
         if (next != shares.end() && next->first <= cutoff) next = shares.upper_bound(cutoff);
         const auto time = static_cast<std::uint64_t>(rows.time[young.row]);
-        if (std::isnan(young.y) || sharing::sampling_draw(keys[i], time, young.query.lead) >= std::prev(next)->second) return;
+        if (std::isnan(young.y) ||
+            sharing::sampling_draw(keys[i], time, young.query.lead) >= std::prev(next)->second)
+          return;
         features_[i].resize(features_[i].size() + width);
-        const auto situation = fleet_.features().write(young.traits, young.query, &*(features_[i].end() - width));
-        by_series[i].push_back({rows.time[young.row], young.known_through, i, situation, sharing::fold_of(keys[i], young.issue_time), young.y, nullptr});
+        const auto situation =
+            fleet_.features().write(young.traits, young.query, &*(features_[i].end() - width));
+        by_series[i].push_back({rows.time[young.row], young.known_through, i, situation,
+                                sharing::fold_of(keys[i], young.issue_time), young.y, nullptr});
       });
     });
     for (std::size_t i = 0; i < by_series.size(); ++i) {
@@ -70,7 +80,8 @@ class Group {
         samples_.back().features = &features_[i][k * width];
       }
     }
-    std::stable_sort(samples_.begin(), samples_.end(), [](auto& a, auto& b) { return a.time < b.time; });
+    std::stable_sort(samples_.begin(), samples_.end(),
+                     [](auto& a, auto& b) { return a.time < b.time; });
   }
 
   void learn() {
@@ -80,15 +91,19 @@ class Group {
     std::size_t only_teacher = samples_.empty() ? 0 : samples_[0].series;
     for (const Sample& sample : samples_) {
       const Rule& then = rule_at(sample.known_through).rule;
-      then.write_intervals(layout_, sample.situation, then.estimate(sample.situation, sample.features), issued.data());
-      fleet_.learn({sample.situation, sample.features, sample.fold, sample.y, issued.data(), then.warm_level});
+      then.write_intervals(layout_, sample.situation,
+                           then.estimate(sample.situation, sample.features), issued.data());
+      fleet_.learn({sample.situation, sample.features, sample.fold, sample.y, issued.data(),
+                    then.warm_level});
       if (sample.series != only_teacher) only_teacher = DatedRule::many;
       if (&sample != &samples_.back() && (&sample)[1].time == sample.time) continue;
       fleet_.end_step();
       // A rule for every time would cost more than the learning, where series keep their own times.
       const double known = rules_.back().samples;
       const bool ends_warmup = known < static_cast<double>(warmup_);
-      if (!ends_warmup && fleet_.samples() - known < std::min(sharing::tuning::stale_share * known, sharing::tuning::most_stale)) continue;
+      if (!ends_warmup && fleet_.samples() - known < std::min(sharing::tuning::stale_share * known,
+                                                              sharing::tuning::most_stale))
+        continue;
       rules_.push_back({sample.time, fleet_.samples(), only_teacher, {}});
       fleet_.write(rules_.back().rule);
       if (rules_.size() % rules_between_polls == 0) poll_();
@@ -106,14 +121,23 @@ class Group {
       const DatedRule* dated = &rules_.front();
       Time known_through = no_time;
       outcomes[i] = walk_youth(request_, layout_, rows, warmup_, [&](const YoungForecast& young) {
-        if (std::exchange(known_through, young.known_through) != young.known_through) dated = &rule_at(known_through);
+        if (std::exchange(known_through, young.known_through) != young.known_through)
+          dated = &rule_at(known_through);
         const auto situation = fleet_.features().write(young.traits, young.query, features.data());
         const sharing::Estimate estimate = dated->rule.estimate(situation, features.data());
         dated->rule.write_intervals(layout_, situation, estimate, intervals.data());
-        const Issued issued{young.query.forecast, 1.0 * young.query.lead, dated->rule.warm_level, intervals, young.note,
-                            young.steps_since_actual, static_cast<std::int64_t>(dated->samples), estimate.centre - young.query.forecast, estimate.scale};
+        const Issued issued{young.query.forecast,
+                            1.0 * young.query.lead,
+                            dated->rule.warm_level,
+                            intervals,
+                            young.note,
+                            young.steps_since_actual,
+                            static_cast<std::int64_t>(dated->samples),
+                            estimate.centre - young.query.forecast,
+                            estimate.scale};
         results.write(layout_, rows.numbers[young.row], issued);
-        results.own_shares[rows.numbers[young.row]] = static_cast<float>(own_share(young, *dated, i));
+        results.own_shares[rows.numbers[young.row]] =
+            static_cast<float>(own_share(young, *dated, i));
       });
     });
     return outcomes;
@@ -123,14 +147,19 @@ class Group {
   static constexpr std::size_t rules_between_polls = 16;
 
   // A series with nobody to learn from has only its own model, as in a table of its own.
-  [[nodiscard]] double own_share(const YoungForecast& young, const DatedRule& dated, std::size_t series) const {
-    if (dated.only_teacher == series && !layout_.options.band && young.errors_seen >= request_.warmup) return 1;
+  [[nodiscard]] double own_share(const YoungForecast& young, const DatedRule& dated,
+                                 std::size_t series) const {
+    if (dated.only_teacher == series && !layout_.options.band &&
+        young.errors_seen >= request_.warmup)
+      return 1;
     const double from = sharing::tuning::own_from;
     return std::clamp((young.age - from) / (1 - from), 0.0, 1.0);
   }
 
   [[nodiscard]] const DatedRule& rule_at(Time time) const {
-    return *(std::partition_point(rules_.begin(), rules_.end(), [&](auto& one) { return one.time <= time; }) - 1);
+    return *(std::partition_point(rules_.begin(), rules_.end(),
+                                  [&](auto& one) { return one.time <= time; }) -
+             1);
   }
 
   // For each cutoff, the share of its forecasts that are samples. Only a series' first forecasts
@@ -154,7 +183,8 @@ class Group {
     double forecasts = 0;
     for (auto& [cutoff, share] : shares) {
       forecasts += share;
-      share = std::clamp(sharing::tuning::forecasts_all_sampled / forecasts, sharing::tuning::least_sampled_share, 1.0);
+      share = std::clamp(sharing::tuning::forecasts_all_sampled / forecasts,
+                         sharing::tuning::least_sampled_share, 1.0);
     }
     return shares;
   }
@@ -165,7 +195,8 @@ class Group {
     constexpr std::size_t bytes_a_row = 2000;
     for (std::size_t first = 0, end = 0; first < series_.size(); first = end) {
       std::size_t count = 0;
-      while (end < series_.size() && count < rows_in_stretch) count += columns_.rows_of(series_[end++]).size();
+      while (end < series_.size() && count < rows_in_stretch)
+        count += columns_.rows_of(series_[end++]).size();
       std::vector<std::exception_ptr> errors(end - first);
       parallel_for(end - first, threads_, bytes_a_row * count / (end - first), [&](std::size_t i) {
         SeriesRows rows;
@@ -200,8 +231,11 @@ class Group {
 
 }  // namespace
 
-std::vector<Outcome> borrow(const Request& request, const Columns& columns, std::span<const std::int64_t> series,
-                            std::span<const std::uint64_t> keys, std::span<const std::uint8_t> borrows, const Results& results, int threads, const Poll& poll) {
+std::vector<Outcome> borrow(const Request& request, const Columns& columns,
+                            std::span<const std::int64_t> series,
+                            std::span<const std::uint64_t> keys,
+                            std::span<const std::uint8_t> borrows, const Results& results,
+                            int threads, const Poll& poll) {
   Group group(request, columns, series, threads, poll);
   group.collect_samples(keys);
   group.learn();

@@ -122,7 +122,8 @@ Opening::Opening(const Request& request, const Schedule& rows, std::span<const T
   rows_per_cutoff = static_cast<int>(lower_median(counts));
 }
 
-std::vector<int> seasons_at(const Request& request, const std::vector<int>& before, double old_step, double step) {
+std::vector<int> seasons_at(const Request& request, const std::vector<int>& before, double old_step,
+                            double step) {
   if (!request.seasons) return request.calendar.usual_seasons(step);
   std::vector<int> seasons;
   for (const int period : before) {

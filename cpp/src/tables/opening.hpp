@@ -26,7 +26,8 @@ struct Opening {
 };
 
 // A series' seasons after a change of its step. They keep their length in time.
-std::vector<int> seasons_at(const Request& request, const std::vector<int>& before, double old_step, double step);
+std::vector<int> seasons_at(const Request& request, const std::vector<int>& before, double old_step,
+                            double step);
 
 // The lead of every row of a finished table that has cutoffs.
 void find_leads(const Request& request, const Schedule& schedule, std::span<std::int64_t> leads);

@@ -28,7 +28,8 @@ void write_open_bounds(const Request& request, const SeriesRows& rows, const Res
   const Layout layout(request.model.options);
   const std::vector<Interval> open(layout.levels(), layout.open);
   for (std::size_t i = 0; i < rows.forecast.size(); ++i) {
-    if (!std::isnan(rows.forecast[i])) results.write_own(layout, rows.numbers[i], {.intervals = open});
+    if (!std::isnan(rows.forecast[i]))
+      results.write_own(layout, rows.numbers[i], {.intervals = open});
   }
 }
 
@@ -59,7 +60,8 @@ Outcome replay(const Request& request, const SeriesRows& rows, const Settled& se
   RowClock& clock = *started;
 
   // A forecast whose time is within `max_delay` may have a cutoff that is a lead older still.
-  outcome.max_delay = request.max_delay.value_or(default_delay(longest_lead(request, clock), clock.rows_per_cutoff()));
+  outcome.max_delay = request.max_delay.value_or(
+      default_delay(longest_lead(request, clock), clock.rows_per_cutoff()));
   const auto unsettled = static_cast<std::size_t>(outcome.max_delay + longest_lead(request, clock));
   const auto newest = [&](std::size_t back) {
     return actuals.newest(back, static_cast<double>(unsettled) * clock.timeline().step(),
@@ -81,13 +83,22 @@ Outcome replay(const Request& request, const SeriesRows& rows, const Settled& se
             .data();
     Ledger& ledger = clock.ledger();
     const std::int64_t waited = clock.steps_since_actual();
-    const Note note = note_on(request, clock.timeline(), clock.ranges().spacing(), waited, outcome.newest_actual);
+    const Note note =
+        note_on(request, clock.timeline(), clock.ranges().spacing(), waited, outcome.newest_actual);
     for (; row < end; ++row) {
       if (std::isnan(rows.forecast[row])) continue;
-      const auto [bias, scale] = results.details.empty() ? Method::Expected() : ledger.method().expected(*target);
+      const auto [bias, scale] =
+          results.details.empty() ? Method::Expected() : ledger.method().expected(*target);
       results.write_own(ledger.layout(), rows.numbers[row],
-                        {target->forecast, 1.0 * target->lead, target->warm_level, {target->intervals, levels}, note, waited,
-                         ledger.errors_seen(target->learner), bias, scale});
+                        {target->forecast,
+                         1.0 * target->lead,
+                         target->warm_level,
+                         {target->intervals, levels},
+                         note,
+                         waited,
+                         ledger.errors_seen(target->learner),
+                         bias,
+                         scale});
       ++target;
     }
     if (row == settle_after && row >= first + opening) {

@@ -25,9 +25,11 @@ void widen(const Layout& layout, const Issued& issued, Interval* intervals) {
 
 }  // namespace
 
-Note note_on(const Request& request, const Timeline& timeline, int spacing, std::int64_t waited, Time newest_actual) {
+Note note_on(const Request& request, const Timeline& timeline, int spacing, std::int64_t waited,
+             Time newest_actual) {
   if (waited <= 0) return Note::none;
-  if (!request.has_cutoffs) return timeline.last_passed() > newest_actual ? Note::widened : Note::none;
+  if (!request.has_cutoffs)
+    return timeline.last_passed() > newest_actual ? Note::widened : Note::none;
   const auto usual = static_cast<std::int64_t>(tuning::stalled_cutoffs) * spacing;
   return waited > std::max(usual, timeline.reach()) ? Note::stalled : Note::none;
 }
@@ -41,7 +43,8 @@ void Results::write(const Layout& layout, std::size_t row, const Issued& issued)
   const std::size_t rows = notes.size();
   Intervals widened;
   if (issued.note == Note::widened) widen(layout, issued, widened.data());
-  const Interval* intervals = issued.note == Note::widened ? widened.data() : issued.intervals.data();
+  const Interval* intervals =
+      issued.note == Note::widened ? widened.data() : issued.intervals.data();
   for (std::size_t level = 0; level < layout.levels(); ++level) {
     bounds[2 * level * rows + row] = intervals[level].lower;
     bounds[(2 * level + 1) * rows + row] = intervals[level].upper;
@@ -49,7 +52,8 @@ void Results::write(const Layout& layout, std::size_t row, const Issued& issued)
   if (issued.note != Note::none) notes[row] = issued.note;
   if (details.empty()) return;
   const std::array values{issued.lead, static_cast<double>(issued.errors_seen),
-                          static_cast<double>(std::max<std::int64_t>(issued.steps_since_actual, 0)), issued.bias, issued.scale};
+                          static_cast<double>(std::max<std::int64_t>(issued.steps_since_actual, 0)),
+                          issued.bias, issued.scale};
   for (std::size_t i = 0; i < values.size(); ++i) details[i * rows + row] = values[i];
 }
 
@@ -58,12 +62,15 @@ void Results::write_own(const Layout& layout, std::size_t row, const Issued& iss
   const double share = own_shares.empty() ? 1 : own_shares[row];
   if (share == 0) return;
   // Past its youth a series still borrows a level for which it has too few errors.
-  if (own_shares.empty() || (share == 1 && issued.warm_level == layout.highest_level()) || std::isnan(bounds[row])) {
+  if (own_shares.empty() || (share == 1 && issued.warm_level == layout.highest_level()) ||
+      std::isnan(bounds[row])) {
     return write(layout, row, issued);
   }
   Intervals own;
-  if (issued.note == Note::widened) widen(layout, issued, own.data());
-  else std::copy(issued.intervals.begin(), issued.intervals.end(), own.begin());
+  if (issued.note == Note::widened)
+    widen(layout, issued, own.data());
+  else
+    std::copy(issued.intervals.begin(), issued.intervals.end(), own.begin());
   double warm_level = issued.warm_level;
   for (std::size_t level = 0; level < layout.levels(); ++level) {
     const Interval lent{bounds[2 * level * rows + row], bounds[(2 * level + 1) * rows + row]};

@@ -21,7 +21,8 @@ enum class Note : std::uint8_t {
 };
 
 // For the rows that were placed last. `waited` is the steps since their series' latest actual.
-Note note_on(const Request& request, const Timeline& timeline, int spacing, std::int64_t waited, Time newest_actual);
+Note note_on(const Request& request, const Timeline& timeline, int spacing, std::int64_t waited,
+             Time newest_actual);
 
 // Every run of a job plays this many steps again, so a series with many leads gets fewer.
 std::int64_t default_delay(std::int64_t longest_lead, int rows_per_cutoff);
@@ -49,7 +50,7 @@ struct Results {
 
   std::span<double> bounds;  // [level][lower, upper][row]
   std::span<Note> notes;
-  std::span<double> details;   // [lead, errors_seen, steps_since_actual, bias, scale][row], or empty
+  std::span<double> details;  // [lead, errors_seen, steps_since_actual, bias, scale][row], or empty
   std::span<float> own_shares;  // 1 unless a fleet has lent to the row; empty without sharing
 };
 

@@ -17,9 +17,15 @@ using sharing::Query;
 // Plays a series' rows through its timeline and traits.
 class Walker {
  public:
-  Walker(const Request& request, const Layout& layout, const SeriesRows& rows, const Actuals& actuals, const Opening& opening)
-      : request_(request), layout_(layout), rows_(rows), actuals_(actuals.all()), timeline_(opening.timeline),
-        spacing_(opening.spacing), first_(rows.count_through(no_time)),
+  Walker(const Request& request, const Layout& layout, const SeriesRows& rows,
+         const Actuals& actuals, const Opening& opening)
+      : request_(request),
+        layout_(layout),
+        rows_(rows),
+        actuals_(actuals.all()),
+        timeline_(opening.timeline),
+        spacing_(opening.spacing),
+        first_(rows.count_through(no_time)),
         seasons_(request.seasons.value_or(request.calendar.usual_seasons(timeline_.step()))) {
     start_cycle();
     traits_ = sharing::Traits(period(), layout.options.n_features);
@@ -29,7 +35,8 @@ class Walker {
   void advance(std::size_t first, std::size_t end) {
     const bool has_cutoffs = request_.has_cutoffs;
     const int horizon = request_.horizon.value_or(1);
-    known_through_ = has_cutoffs ? rows_.cutoff[first] : timeline_.cutoff_for(rows_.time[first], horizon);
+    known_through_ =
+        has_cutoffs ? rows_.cutoff[first] : timeline_.cutoff_for(rows_.time[first], horizon);
     timeline_.advance(known_through_, [&](const Timeline::Entry& entry) { pass(entry); });
     learn_actuals_through(known_through_);
     if (has_cutoffs) {
@@ -45,25 +52,32 @@ class Walker {
     }
     for (std::size_t row = first; row < end; ++row) {
       Timeline::Entry& entry = timeline_[places_[row - first]];
-      const auto lead = std::clamp<std::int64_t>(timeline_.lead(places_[row - first]), has_cutoffs ? 1 : horizon, limits::lead);
+      const auto lead = std::clamp<std::int64_t>(timeline_.lead(places_[row - first]),
+                                                 has_cutoffs ? 1 : horizon, limits::lead);
       const bool is_given = !std::isnan(rows_.forecast[row]);
       const auto slot = static_cast<std::uint32_t>(row - first_);
-      issued_.push_back({static_cast<int>(lead), is_given ? std::exchange(entry.newest_slot, slot) : Timeline::no_slot});
+      issued_.push_back({static_cast<int>(lead),
+                         is_given ? std::exchange(entry.newest_slot, slot) : Timeline::no_slot});
       if (is_given) traits_.learn_covariates(covariates(row));
     }
   }
 
   [[nodiscard]] Query query(std::size_t row, const Timeline::Entry& entry) const {
     return {rows_.forecast[row], issued_[row - first_].lead, phases_.of(entry.time, entry.step),
-            layout_.options.band ? covariates(row)[layout_.options.n_features] : std::nan(""), covariates(row)};
+            layout_.options.band ? covariates(row)[layout_.options.n_features] : std::nan(""),
+            covariates(row)};
   }
-  [[nodiscard]] Query issued_query(std::size_t row, std::size_t first) { return query(row, timeline_[places_[row - first]]); }
+  [[nodiscard]] Query issued_query(std::size_t row, std::size_t first) {
+    return query(row, timeline_[places_[row - first]]);
+  }
 
   [[nodiscard]] double age() const {
     return std::max(static_cast<double>(steps_passed_) / sharing::tuning::youth_steps,
                     static_cast<double>(forecasts_passed_) / sharing::tuning::youth_errors);
   }
-  [[nodiscard]] std::int64_t steps_since_actual() const { return timeline_.now() - 1 - newest_step_; }
+  [[nodiscard]] std::int64_t steps_since_actual() const {
+    return timeline_.now() - 1 - newest_step_;
+  }
   [[nodiscard]] const sharing::Traits& traits() const { return traits_; }
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
   [[nodiscard]] const std::vector<int>& seasons() const { return seasons_; }
@@ -78,27 +92,36 @@ class Walker {
     std::uint32_t older_slot;  // the forecast of the same time that was issued before it
   };
 
-  [[nodiscard]] int period() const { return seasons_.empty() ? 1 : *std::min_element(seasons_.begin(), seasons_.end()); }
-  [[nodiscard]] const double* covariates(std::size_t row) const { return rows_.x.data() + row * layout_.covariates(); }
+  [[nodiscard]] int period() const {
+    return seasons_.empty() ? 1 : *std::min_element(seasons_.begin(), seasons_.end());
+  }
+  [[nodiscard]] const double* covariates(std::size_t row) const {
+    return rows_.x.data() + row * layout_.covariates();
+  }
   void start_cycle() { phases_ = Phases(request_.calendar, timeline_.step(), seasons_); }
 
   // Actuals that nobody forecast teach the series' scale too.
   void learn_actuals_through(Time last) {
-    const std::size_t end = std::partition_point(actuals_.begin() + next_actual_, actuals_.end(), [&](auto& one) { return one.time <= last; }) - actuals_.begin();
+    const std::size_t end = std::partition_point(actuals_.begin() + next_actual_, actuals_.end(),
+                                                 [&](auto& one) { return one.time <= last; }) -
+                            actuals_.begin();
     for (; next_actual_ < end; ++next_actual_) {
       const std::int64_t step = timeline_.now() - static_cast<std::int64_t>(end - next_actual_);
-      traits_.learn_actual(layout_.meant(actuals_[next_actual_].y), phases_.of(actuals_[next_actual_].time, step));
+      traits_.learn_actual(layout_.meant(actuals_[next_actual_].y),
+                           phases_.of(actuals_[next_actual_].time, step));
     }
   }
 
   void pass(const Timeline::Entry& entry) {
     due_.clear();
-    for (auto slot = entry.newest_slot; slot != Timeline::no_slot; slot = issued_[slot].older_slot) {
+    for (auto slot = entry.newest_slot; slot != Timeline::no_slot;
+         slot = issued_[slot].older_slot) {
       due_.push_back(query(first_ + slot, entry));
     }
     steps_passed_ += due_.empty() ? 0 : 1;
     forecasts_passed_ += std::ssize(due_);
-    if (next_actual_ < actuals_.size() && actuals_[next_actual_].time < entry.time) learn_actuals_through(entry.time - 1);
+    if (next_actual_ < actuals_.size() && actuals_[next_actual_].time < entry.time)
+      learn_actuals_through(entry.time - 1);
     if (next_actual_ == actuals_.size() || actuals_[next_actual_].time != entry.time) return;
     const double y = layout_.meant(actuals_[next_actual_++].y);
     traits_.learn_actual(y, phases_.of(entry.time, entry.step));
@@ -130,8 +153,8 @@ class Walker {
 
 }  // namespace
 
-Outcome walk_youth(const Request& request, const Layout& layout, const SeriesRows& rows, std::int64_t warmup,
-                   const std::function<void(const YoungForecast&)>& visit) {
+Outcome walk_youth(const Request& request, const Layout& layout, const SeriesRows& rows,
+                   std::int64_t warmup, const std::function<void(const YoungForecast&)>& visit) {
   const std::size_t first = rows.count_through(no_time);
   const Schedule schedule = rows.schedule(first);
   const Actuals actuals(rows.time, rows.y, first, {});
@@ -147,12 +170,14 @@ Outcome walk_youth(const Request& request, const Layout& layout, const SeriesRow
     if (planned_from < opening && (seen >= 2 * planned_from || seen == opening)) {
       planned_from = seen;
       const auto history = std::span(rows.time).first(first);
-      const auto known = std::upper_bound(history.begin(), history.end(), rows.cutoff[row]) - history.begin();
+      const auto known =
+          std::upper_bound(history.begin(), history.end(), rows.cutoff[row]) - history.begin();
       const Opening shape(request, schedule.first(seen), history.first(known));
       walker.emplace(request, layout, rows, actuals, shape);
       const std::int64_t reach = shape.timeline.reach();
       const std::int64_t delay = default_delay(reach, shape.rows_per_cutoff);
-      outcome.newest_actual = actuals.newest(0, static_cast<double>(delay + reach) * shape.timeline.step(), delay);
+      outcome.newest_actual =
+          actuals.newest(0, static_cast<double>(delay + reach) * shape.timeline.step(), delay);
       for (std::size_t past = first; past < row;) {
         const std::size_t past_end = first + schedule.end_of_cutoff(past - first);
         walker->advance(past, past_end);
@@ -168,8 +193,9 @@ Outcome walk_youth(const Request& request, const Layout& layout, const SeriesRow
     const Note note = note_on(request, timeline, walker->spacing(), waited, outcome.newest_actual);
     for (std::size_t own = row; own < end; ++own) {
       if (std::isnan(rows.forecast[own])) continue;
-      visit({own, walker->traits(), walker->issued_query(own, row), walker->known_through(), layout.meant(actuals.find(rows.time[own])),
-             walker->age(), timeline.now(), walker->errors_seen(), waited, note});
+      visit({own, walker->traits(), walker->issued_query(own, row), walker->known_through(),
+             layout.meant(actuals.find(rows.time[own])), walker->age(), timeline.now(),
+             walker->errors_seen(), waited, note});
     }
     outcome.cutoff = rows.cutoff[row];
   }

@@ -24,6 +24,7 @@ from rescp.tables.settling import by_series
 from rescp.tables.times import AWARE, INTEGERS, as_times
 
 _BACKENDS = ("pandas", "polars", "pyarrow")
+_RECENT = 200  # intervals, as in a model's stats
 _MEAN_MONTH = 2_629_746 * zones.SECOND  # the step of a monthly series
 
 
@@ -83,9 +84,9 @@ class _Report:
         for played, outcomes in zip(self.played, self.outcomes, strict=True):
             outcomes.of = played.borrow(self.is_wanted & outcomes.models.may_borrow)
             played.play_own(self.is_wanted, outcomes)
-        self.warmups = sorted(
-            (level, self.options.model.replace(level=level).warmup) for level in self.options.levels
-        )
+        self.warmups = {
+            level: self.options.model.replace(level=level).warmup for level in self.options.levels
+        }
 
     def _number(self, series: object) -> int:
         parts = series if isinstance(series, tuple | list) else None
@@ -138,12 +139,12 @@ class _Report:
             "longest_lead": [one.longest_lead for one in shapes],
             "max_delay": [one.max_delay for one in shapes],
         }
-        for name, outcomes in zip(self.job.models, self.outcomes, strict=True):
-            nothing = [(0, 0, np.nan, np.nan)] * len(self.options.levels)
-            stats = np.array([outcomes.of[i].stats or nothing for i in series.tolist()])
-            columns[f"{name}-issued"], columns[f"{name}-scored"] = (
-                stats[:, :, :2].max(axis=1).astype(np.int64).T
-            )
+        for index, name in enumerate(self.job.models):
+            own = [self.outcomes[index].of[i].stats for i in series.tolist()]
+            pairs = zip(series.tolist(), own, strict=True)
+            stats = np.array([found or self._held_stats(index, i) for i, found in pairs])
+            issued, scored = stats[:, :, :2].max(axis=1).astype(np.int64).T
+            columns |= {f"{name}-issued": issued, f"{name}-scored": scored}
             for k, level in enumerate(self.options.levels):
                 columns[bound_name(name, "coverage", level)] = stats[:, k, 2].copy()
                 columns[bound_name(name, "recent", level)] = stats[:, k, 3].copy()
@@ -153,6 +154,25 @@ class _Report:
                 for f, row in zip(forecast, newest, strict=True)
             ]
         }
+
+    def _held_stats(self, forecast: int, series: int) -> list[tuple[int, int, float, float]]:
+        """A series that has no model of its own yet still has all its rows."""
+        own = slice(*self.order.starts[series : series + 2])
+        issued = ~np.isnan(self.rows.forecasts[forecast][own])
+        y, time, cutoff = self.rows.y[own], self.rows.time[own], self.rows.cutoff[own]
+        scored = issued & ~np.isnan(y) & (time <= cutoff.max())
+        played = self.played[forecast]
+        stats = []
+        for lower, upper, needed in zip(
+            played.bounds[::2], played.bounds[1::2], self.warmups.values(), strict=True
+        ):
+            is_warm = scored & (
+                played.details[replaying.DETAILS.index("errors_seen"), own] >= needed
+            )
+            hits = ((lower[own] <= y) & (y <= upper[own]))[is_warm]
+            shares = (hits.mean(), hits[-_RECENT:].mean()) if len(hits) else (np.nan, np.nan)
+            stats.append((int(issued.sum()), int(scored.sum()), *shares))
+        return stats
 
     def of_rows(self, at: object) -> dict[str, Any]:
         rows, levels = self.rows, self.options.levels
@@ -195,13 +215,17 @@ class _Report:
         if played.notes[row]:
             verb = "stalled" if played.notes[row] == replaying.STALLED else "widened"
             parts.append(f"{verb}: no actual for {waited:.0f} steps")
-        for level, needed in self.warmups:
+        for level, needed in sorted(self.warmups.items()):
             if not errors >= needed:
-                seen = "too few" if np.isnan(errors) else f"{errors:.0f}"
+                seen = "too few" if np.isnan(lead) else f"{errors:.0f}"
                 parts.append(f"warming up: {seen} of the {needed} errors that level {level} needs")
                 break
-        if errors >= self.warmups[0][1]:
-            parts.append(f"lead {lead:.0f}, calibrated on {errors:.0f} errors")
+        if errors >= min(self.warmups.values()):
+            lent = 1 - played.own_shares[row] if len(played.own_shares) else 0
+            whose = "of its fleet's " * int(lent == 1)
+            parts.append(f"lead {lead:.0f}, calibrated on {errors:.0f} {whose}errors")
+            if 0 < lent < 1:
+                parts.append(f"{lent:.0%} borrowed from its fleet")
             if not np.isnan(bias):
                 parts.append(f"expects an error of {bias:+.3g}, give or take {scale:.3g}")
         return "; ".join(parts)

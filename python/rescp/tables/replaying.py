@@ -85,7 +85,7 @@ class Replay:
         self._sheet = _core.Sheet(stage.request, rows.covariates, *columns, *results)
 
     def borrow(self, borrowers: Mask) -> dict[int, _core.SeriesOutcome]:
-        """Give these series' young rows their fleet's intervals, and return where each youth ends."""
+        """Give these series' young rows their fleet's intervals. Return where each youth ends."""
         outcomes: dict[int, _core.SeriesOutcome] = {}
         for group in self._stage.groups:
             if (borrows := borrowers[group.series]).any():
