@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import report
 
 import rescp
 
@@ -79,9 +80,9 @@ def mlforecast_ridge(train, horizon, season):
     return forecaster.predict(horizon, level=[90]), backtest
 
 
-def peers(_):
+def peers(args):
     """Each library's own conformal rule, against rescp on the same forecasts and windows."""
-    results = {}
+    rows = []
     for name, frequency, season in FLEETS:
         train, test, horizon = competition(name, frequency, season)
         for library, peer in (
@@ -94,10 +95,12 @@ def peers(_):
             both = [test.merge(one, on=["unique_id", "ds"]) for one in (ours, theirs)]
             scores = [(winkler(one, "f-lo-90", "f-hi-90") / one.scale).mean() for one in both]
             covers = [one.y.between(one["f-lo-90"], one["f-hi-90"]).mean() for one in both]
-            row = test.unique_id.nunique(), scores[0] / scores[1], *covers
-            results[f"{name} {frequency}", library] = row
-    columns = ["series", "score over theirs", "rescp covers", "theirs cover"]
-    print(pd.DataFrame(results, columns).T.to_string(float_format="{:.3f}".format))
+            case = f"{name} {frequency}, {test.unique_id.nunique()} series"
+            rows.append(
+                [case, library, f"{scores[0] / scores[1]:.2f}", *map("{:.0%}".format, covers)]
+            )
+    header = ["Fleet", "Library", "Score over theirs", "rescp covers", "Theirs cover"]
+    report.publish("sharing peers", report.table(header, rows), args.write, "sharing.md")
 
 
 def long(args):
@@ -115,7 +118,8 @@ def long(args):
     board.loc["geometric mean"] = np.exp(np.log(board).mean())
     table = pd.concat(mixed, ignore_index=True)
     board.loc["load, prices and counts"] = shared_over_apart(table, 24, 24)
-    print(board.to_string(float_format="{:.3f}".format))
+    rows = [[name, *map("{:.3f}".format, row)] for name, row in board.iterrows()]
+    report.publish("sharing long", report.table(["Case", *board], rows), args.write, "sharing.md")
 
 
 def shared_over_apart(table, horizon, season):
@@ -127,7 +131,7 @@ def shared_over_apart(table, horizon, season):
     finite = np.isfinite(losses).all(axis=1)
     young = table.ds < YOUNG_ERRORS + horizon
     ratios = {}
-    for name, rows in {"first errors": young, "all rows": True, "test rows": table.test}.items():
+    for name, rows in {"First 300 errors": young, "All rows": True}.items():
         means = losses[finite & rows].groupby(table.unique_id).mean()
         ratios[name] = np.exp(np.log(means[0] / means[1]).mean())
     return ratios
@@ -147,40 +151,40 @@ def catalogue(series, cutoffs):
     return pd.DataFrame({"unique_id": names.repeat(len(day)), **keys, **values})
 
 
-def seconds(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+def cost(args):
+    rows, cutoffs = [], [0, 28, 56, 84, 112]
 
-
-def cost(_):
-    cutoffs = [0, 28, 56, 84, 112]
-    for series in 3_000, 30_000:
-        table = catalogue(series, cutoffs)
-        taken = min(seconds(lambda table=table: rescp.intervals(table)) for _ in range(3))
+    def measure(name, table, state=None):
+        start = time.perf_counter()
+        rescp.intervals(table, state=state)
+        seconds = time.perf_counter() - start
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-        print(f"{series:,} series, {len(table):,} rows: {taken:.2f} s, process peak {peak:.2f} GB")
+        size = f"{state.stat().st_size / series / 1000:.1f} KB" if state else ""
+        rows.append([f"{series:,} series{name}", f"{seconds:.2f} s", f"{peak:.2f} GB", size])
+
+    rescp.intervals(catalogue(30, cutoffs))  # the imports
+    for series in 3_000, 30_000:
+        measure("", table := catalogue(series, cutoffs))
     today = catalogue(series, [112, 113])
     today = today[(today.cutoff == today.cutoff.max()) | today.y.notna()]
     with tempfile.TemporaryDirectory() as folder:
-        state = Path(folder, "job")
-        for name, rows in ("first run", table), ("next day", today):
-            taken = seconds(lambda rows=rows: rescp.intervals(rows, state=state))
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-            size = state.stat().st_size / series / 1000
-            print(f"job, {name}: {taken:.2f} s, process peak {peak:.2f} GB, {size:.1f} KB a series")
+        measure(", beginning a job", table, Path(folder, "job"))
+        measure(", its next day", today, Path(folder, "job"))
     model = rescp.AutoResCP(horizon=range(1, 29), season=7)
     size = rescp.Panel(model, range(series), share=True).nbytes / series / 1000
-    print(f"a shared panel with 28 leads: {size:.1f} KB a series")
+    rows.append([f"{series:,} series in a shared panel", "", "", f"{size:.1f} KB"])
+    text = report.table(["", "Time", "Memory", "State of a series"], rows)
+    report.publish("sharing cost", text, args.write, "sharing.md")
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", FutureWarning)
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
-    commands.add_parser("peers").set_defaults(run=peers)
-    commands.add_parser("cost").set_defaults(run=cost)
-    command = commands.add_parser("long")
+    common = {"parents": [report.make_parser(None)], "add_help": False}
+    commands.add_parser("peers", **common).set_defaults(run=peers)
+    commands.add_parser("cost", **common).set_defaults(run=cost)
+    command = commands.add_parser("long", **common)
     command.add_argument("data", type=Path)
     command.set_defaults(run=long)
     args = parser.parse_args()

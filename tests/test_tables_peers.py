@@ -17,6 +17,7 @@ matplotlib.use("agg")
 
 @pytest.mark.parametrize(("h", "step_size"), [(3, 1), (24, 24)])
 def test_statsforecast_in_and_utilsforecast_out(h, step_size):
+    pytest.importorskip("statsforecast", reason="needs the extra nixtla")
     from statsforecast import StatsForecast
     from statsforecast.models import Naive, SeasonalNaive
     from utilsforecast import evaluation, losses, plotting
@@ -30,6 +31,11 @@ def test_statsforecast_in_and_utilsforecast_out(h, step_size):
     np.testing.assert_allclose(coverage, [[0.8, 0.8], [0.95, 0.95]], atol=0.03)
     figure = plotting.plot_series(history, result.drop(columns=["y", "cutoff"]), level=[80, 95])
     assert len(figure.axes[0].collections) == 4
+
+    future = rescp.intervals(forecaster.forecast(h, history), history=[history, backtest])
+    assert len(future) == 2 * h
+    assert (future["Naive-lo-90"] < future["Naive-hi-90"]).all()
+    assert np.isfinite(future["SeasonalNaive-hi-90"]).all()
 
 
 def in_order(table):

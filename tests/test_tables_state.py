@@ -1,5 +1,4 @@
 import shutil
-from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
