@@ -94,6 +94,7 @@ class Input {
 
   [[nodiscard]] bool given() const { return owner_ || !values_.empty(); }
   [[nodiscard]] std::size_t rows() const { return lengths_.empty() ? 1 : lengths_[0]; }
+  [[nodiscard]] std::span<const py::ssize_t> lengths() const { return lengths_; }
 
   [[nodiscard]] std::span<const T> shaped(const Shape& shape) const {
     if (!given()) refuse(name_, " is required; give ", shape.describe());

@@ -67,6 +67,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("tuning", &tuning, "The tuned numbers of AutoResCP and the shared parts, by name.");
   rescp::bindings::bind_numbers(module);
   rescp::bindings::bind_drivers(module);
+  rescp::bindings::bind_distributions(module);
   rescp::bindings::bind_parts(module);
   rescp::bindings::bind_tables(module);
 }

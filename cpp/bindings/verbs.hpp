@@ -127,6 +127,32 @@ void backfill(const Handle<Driver>& self, py::handle step, py::handle y) {
   tick<Driver>([&] { driver->backfill(late_step, values); });
 }
 
+// The arrays of a backtest.
+struct History {
+  History(const Input<double>& y_input, const ForecastInput& input, const auto& driver, Axes axes)
+      : ticks(y_input.rows()),
+        y(y_input.shaped(with_series(Shape().with("time", ticks), driver))),
+        shape(with_horizons(Shape().with("time", input.values.rows()), driver, axes)),
+        forecasts(input.shaped(shape, driver.options())) {}
+
+  // Calls `verb(poll, arrays...)` without the GIL, with the arrays that the driver's `run` takes.
+  template <class Driver>
+  void play(const auto& verb) const {
+    Working working;
+    const Poll check_signals = [&] { working.check_signals(); };
+    if constexpr (is_panel<Driver>) {
+      verb(check_signals, ticks, y, forecasts);
+    } else {
+      verb(check_signals, y, forecasts);
+    }
+  }
+
+  std::size_t ticks;
+  std::span<const double> y;
+  Shape shape;  // of the forecasts
+  Forecasts forecasts;
+};
+
 // `run`, or with `refit`, `fit`.
 template <class Driver>
 py::object backtest(const Handle<Driver>& self, py::handle y, py::handle forecast, py::handle x,
@@ -134,25 +160,15 @@ py::object backtest(const Handle<Driver>& self, py::handle y, py::handle forecas
   const Input<double> y_input(y, "y");
   const ForecastInput input(forecast, x, phase);
   const Turn driver(self, Intent::run);
-  const std::size_t ticks = y_input.rows();
-  const auto values = y_input.shaped(with_series(Shape().with("time", ticks), *driver));
-  const Shape shape = with_horizons(Shape().with("time", input.values.rows()), *driver, self.axes);
-  const Forecasts forecasts = input.shaped(shape, driver->options());
-  BoundsOutput output(refit ? Shape() : with_levels(shape, *driver, self.axes));
-  const auto play = [&](auto... counted) {
-    Working working;
-    const auto check_signals = [&] { working.check_signals(); };
+  const History history(y_input, input, *driver, self.axes);
+  BoundsOutput output(refit ? Shape() : with_levels(history.shape, *driver, self.axes));
+  history.play<Driver>([&](const Poll& poll, auto... arrays) {
     if (refit) {
-      driver->fit(counted..., values, forecasts, check_signals);
+      driver->fit(arrays..., poll);
     } else {
-      driver->run(counted..., values, forecasts, output.bounds(), check_signals);
+      driver->run(arrays..., output.bounds(), poll);
     }
-  };
-  if constexpr (is_panel<Driver>) {
-    play(ticks);
-  } else {
-    play();
-  }
+  });
   return refit ? py::none() : py::object(output.result());
 }
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from rescp._core import build_info
 from rescp.alignment import by_target
 from rescp.checkpoints import from_bytes, load
+from rescp.distribution import Distribution
 from rescp.methods import ACI, BCACI, AutoResCP, NexCP, ResCP, ResCQR, SplitCP
 from rescp.metrics import coverage, width, winkler
 from rescp.model import METHODS, Explanation, Model
@@ -20,6 +21,7 @@ __all__ = [
     "METHODS",
     "AutoResCP",
     "BiasCorrector",
+    "Distribution",
     "Explanation",
     "Model",
     "NexCP",

@@ -6,6 +6,7 @@ import copyreg
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rescp import _core
+from rescp.distribution import as_chances
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -42,6 +43,21 @@ class Verbs(CoreVerbs):
         steps before. `forecast` may run up to the longest horizon past `y`.
         """
         return self._backtest(y, forecast, x, phase, False)
+
+    def run_quantiles(
+        self,
+        y: ArrayLike,
+        forecast: ArrayLike,
+        quantiles: ArrayLike,
+        x: ArrayLike | None = None,
+        phase: ArrayLike | None = None,
+    ) -> Floats:
+        """As `run`, but return each forecast's quantiles, on a last axis.
+
+        `quantiles` are fractions, or a whole number of evenly spaced ones. A forecast that was
+        issued before this call gets NaN.
+        """
+        return self._run_quantiles(y, forecast, as_chances(quantiles), x, phase)
 
     def stats(self) -> dict[str, Any]:
         """The record so far, by series, horizon and level where there are such axes.

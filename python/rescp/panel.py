@@ -50,6 +50,12 @@ class Panel(Verbs, _core.Panel):
         """Issue each series' intervals, and return (lower, upper) in the order of `ids`."""
         return super().predict(*self._in_order(0, forecast=forecast, x=x, phase=phase))
 
+    def predict_distribution(
+        self, forecast: BySeries, x: BySeries | None = None, phase: BySeries | None = None
+    ) -> _core.Distribution:
+        """Issue each series' forecasts as `predict` does, and return their `Distribution`."""
+        return super().predict_distribution(*self._in_order(0, forecast=forecast, x=x, phase=phase))
+
     def update(self, y: BySeries) -> None:
         """Give each series' actual of step `time`, NaN if it is missing, and advance the clock."""
         super().update(*self._in_order(0, y=y))
@@ -75,6 +81,17 @@ class Panel(Verbs, _core.Panel):
         phase: BySeries | None = None,
     ) -> tuple[Floats, Floats]:
         return super().run(*self._in_order(1, y=y, forecast=forecast, x=x, phase=phase))
+
+    def run_quantiles(
+        self,
+        y: BySeries,
+        forecast: BySeries,
+        quantiles: ArrayLike,
+        x: BySeries | None = None,
+        phase: BySeries | None = None,
+    ) -> Floats:
+        actuals, forecasts, *more = self._in_order(1, y=y, forecast=forecast, x=x, phase=phase)
+        return super().run_quantiles(actuals, forecasts, quantiles, *more)
 
     def _in_order(self, axis: int, **inputs: Any) -> list[Any]:
         return [in_order(value, name, self._ids, axis) for name, value in inputs.items()]

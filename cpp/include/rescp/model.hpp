@@ -10,11 +10,13 @@
 #include <vector>
 
 #include "rescp/data.hpp"
+#include "rescp/distribution.hpp"
 #include "rescp/limits.hpp"
 #include "rescp/options.hpp"
 
 namespace rescp {
 
+class Backtest;
 class Clock;
 
 // Intervals for one series. Bad input throws std::invalid_argument before anything changes.
@@ -44,6 +46,15 @@ class Model {
   // Forgets everything, then runs.
   void fit(std::span<const double> y, const Forecasts& forecasts, const Poll& poll = {});
 
+  // For AutoResCP and ResCP. It issues the forecasts exactly as `predict` does, but allocates.
+  Distribution predict_distribution(const Forecasts& forecasts);
+  Distribution predict_distribution(double forecast);
+  // As `run`, with a quantile for each forecast and chance in place of the bounds. Forecasts that
+  // were issued before the call get NaN.
+  void run_quantiles(std::span<const double> y, const Forecasts& forecasts,
+                     std::span<const double> chances, std::span<double> quantiles,
+                     const Poll& poll = {});
+
   [[nodiscard]] const MethodOptions& method() const;
   [[nodiscard]] const Options& options() const;
   [[nodiscard]] const Metadata& metadata() const { return metadata_; }
@@ -68,6 +79,7 @@ class Model {
  private:
   friend class Panel;
   void require_own_clock() const;
+  void play(const Backtest& backtest, const Bounds& bounds, const Poll& poll);
 
   std::unique_ptr<Clock> clock_;
   Metadata metadata_;

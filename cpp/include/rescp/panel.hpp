@@ -41,6 +41,10 @@ class Panel {
            const Bounds& bounds, const Poll& poll = {});
   void fit(std::size_t ticks, std::span<const double> y, const Forecasts& forecasts,
            const Poll& poll = {});
+  Distribution predict_distribution(const Forecasts& forecasts);
+  void run_quantiles(std::size_t ticks, std::span<const double> y, const Forecasts& forecasts,
+                     std::span<const double> chances, std::span<double> quantiles,
+                     const Poll& poll = {});
 
   // Appends a series that has seen nothing, at the panel's time.
   void add(const SeriesId& id);

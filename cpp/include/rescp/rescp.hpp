@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rescp/build_info.hpp"
+#include "rescp/distribution.hpp"
 #include "rescp/model.hpp"
 #include "rescp/options.hpp"
 #include "rescp/panel.hpp"

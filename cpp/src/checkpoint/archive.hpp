@@ -142,8 +142,9 @@ class Archive {
     each_learner(name, parts.size(), [&](std::size_t i) { parts[i].describe(*this); });
   }
   template <class T>
-  void by_learner(std::string_view name, Buffer<T>& buffer) {
-    moved_table(name, buffer, Rows::first(buffer.size()), 1, &Reshape::learners, nullptr);
+  void by_learner(std::string_view name, Buffer<T>& buffer, std::size_t width = 1) {
+    moved_table(name, buffer, Rows::first(buffer.size() / width), width, &Reshape::learners,
+                nullptr);
   }
   template <class T>
   void by_learner_and_level(std::string_view name, Buffer<T>& buffer, std::size_t levels) {

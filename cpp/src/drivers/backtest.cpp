@@ -58,7 +58,9 @@ void Backtest::play(const std::function<Clock&(std::size_t)>& clock, const Bound
     const std::size_t end = std::min(begin + stretch, ticks_);
     parallel_for(series_, n_threads, cost * (end - begin), [&](std::size_t series) {
       Clock& own = clock(series);
-      const Clock::Cells cells{forecasts_, bounds, series * horizons_, series_ * horizons_, rows_};
+      const Clock::Cells cells{
+          forecasts_,          bounds, series * horizons_,
+          series_ * horizons_, rows_,  distributions_ ? &*distributions_ : nullptr};
       if (begin == 0) own.catch_up(cells);
       for (std::size_t tick = begin; tick < end; ++tick) {
         own.issue(cells, static_cast<std::int64_t>(tick));

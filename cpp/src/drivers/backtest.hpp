@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "engine/clock.hpp"
@@ -14,6 +15,8 @@ class Backtest {
  public:
   Backtest(const Options& options, std::size_t series, std::size_t ticks, std::span<const double> y,
            const Forecasts& forecasts);
+
+  void ask_for(const Clock::Distributions& wanted) { distributions_ = wanted; }
 
   // Plays every series, in stretches that all of them finish before `after_stretch` gets the
   // number of ticks in it. `bounds` may be empty.
@@ -27,6 +30,7 @@ class Backtest {
   std::size_t horizons_;
   std::size_t ticks_;
   std::size_t rows_;
+  std::optional<Clock::Distributions> distributions_;
 };
 
 // A rough cost of one tick, as the bytes that it may touch.

@@ -11,16 +11,13 @@
 #include "engine/clock.hpp"
 
 namespace rescp {
-namespace {
 
-void play(const Backtest& backtest, Clock& clock, const Bounds& bounds, const Poll& poll) {
-  backtest.play([&](std::size_t) -> Clock& { return clock; }, bounds, 1,
+void Model::play(const Backtest& backtest, const Bounds& bounds, const Poll& poll) {
+  backtest.play([&](std::size_t) -> Clock& { return *clock_; }, bounds, 1,
                 [&](std::size_t) {
                   if (poll) poll();
                 });
 }
-
-}  // namespace
 
 Model::Model(const MethodOptions& method, const Options& options, Metadata metadata)
     : clock_(Clock::make(method, options)), metadata_(std::move(metadata)) {}
@@ -81,14 +78,14 @@ void Model::run(std::span<const double> y, const Forecasts& forecasts, const Bou
   require_own_clock();
   const Backtest backtest(options(), 1, y.size(), y, forecasts);
   check_bounds(options(), forecasts, bounds);
-  play(backtest, *clock_, bounds, poll);
+  play(backtest, bounds, poll);
 }
 
 void Model::fit(std::span<const double> y, const Forecasts& forecasts, const Poll& poll) {
   require_own_clock();
   const Backtest backtest(options(), 1, y.size(), y, forecasts);
   if (!clock_->is_new() || time() != 0) clock_ = Clock::make(method(), options());
-  play(backtest, *clock_, {}, poll);
+  play(backtest, {}, poll);
 }
 
 const MethodOptions& Model::method() const { return clock_->method_options(); }

@@ -18,7 +18,8 @@ Clock::Clock(const MethodOptions& method, const Options& options)
       issued_(layout_.horizons.size()),
       tallies_(layout_.horizons.size() * layout_.levels()),
       targets_(layout_.horizons.size()),
-      target_cells_(layout_.horizons.size()) {
+      target_cells_(layout_.horizons.size()),
+      journal_(layout_, has_distributions(method)) {
   Archive archive = Archive::measure();
   describe(archive);
   memory_bytes_ = archive.memory_bytes() + sizeof(Clock);
@@ -94,10 +95,14 @@ void Clock::issue_as_of(std::int64_t time, const Cells& cells, std::int64_t tick
     targets_[count++] =
         ledger_.hold(horizon, slot, step, phase, forecast, forecasts.x.data() + cell * covariates);
   }
-  if (count == 0) return;
-  ledger_.predict({targets_.data(), count});
+  if (count > 0) ledger_.predict({targets_.data(), count});
   for (std::size_t i = 0; i < count; ++i) {
     report(cells.bounds, target_cells_[i], targets_[i].intervals);
+  }
+  if (cells.distributions != nullptr) {
+    issue_margins(time, cells, count);
+  } else if (count > 1) {
+    journal_.issue(time);
   }
 }
 
@@ -122,6 +127,7 @@ void Clock::catch_up(const Cells& cells) {
         const bool before_start = step - horizon.lead + 1 < start_;
         const bool given = !std::isnan(cells.forecasts.values[cell]);
         report_all(cells.bounds, cell, before_start && given ? layout_.open : unissued);
+        if (before_start && given) report_open_quantiles(cells, cell);
       }
     }
   }
@@ -140,6 +146,8 @@ inline void Clock::observe(std::int64_t step, double y) {
                                                       due.is_warm(layout_.options.levels[level]));
     }
   }
+  journal_.observe(ledger_.method(), y, {targets_.data(), count});
+  if (dependence_) dependence_->observe(step, y);
   ledger_.learn(step, y, {targets_.data(), count});
 }
 

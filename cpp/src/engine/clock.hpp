@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "checkpoint/archive.hpp"
+#include "distribution/score_journal.hpp"
 #include "engine/ledger.hpp"
 #include "engine/tally.hpp"
 
@@ -17,6 +18,12 @@ namespace rescp {
 // Its input is already checked.
 class Clock {
  public:
+  // What is wanted beyond the bounds.
+  struct Distributions {
+    std::span<const double> chances{};
+    std::span<double> quantiles{};                         // [cell][chance]
+    std::vector<distribution::Margin>* margins = nullptr;  // of one tick, shortest lead first
+  };
   // Where one series' forecasts lie in an array. The cell of a row and horizon is
   // `first + row * stride + column`. A stride of zero makes one row serve as a single tick.
   struct Cells {
@@ -25,6 +32,7 @@ class Clock {
     std::size_t first = 0;
     std::size_t stride = 0;
     std::size_t rows = std::numeric_limits<std::size_t>::max();
+    const Distributions* distributions = nullptr;
   };
 
   // Checks the options and measures the model. `allocate` must follow before any other use.
@@ -52,6 +60,8 @@ class Clock {
   [[nodiscard]] std::vector<Stats> stats() const;
   [[nodiscard]] const Buffer<Tally>& tallies() const { return tallies_; }
   Explanation explain(int lead);
+  // Of the margins that were just issued.
+  std::shared_ptr<const distribution::Copula> copula();
 
   [[nodiscard]] const MethodOptions& method_options() const { return method_options_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
@@ -74,6 +84,9 @@ class Clock {
   [[nodiscard]] bool is_needed(const Slot& slot, const Slot& latest) const;
 
   void issue_as_of(std::int64_t time, const Cells& cells, std::int64_t tick);
+  void issue_margins(std::int64_t time, const Cells& cells, std::size_t count);
+  void report_open_quantiles(const Cells& cells, std::size_t cell) const;
+  void describe_dependence(Archive& archive);
   void report(const Bounds& bounds, std::size_t cell, const Interval* intervals) const;
   void report_all(const Bounds& bounds, std::size_t cell, Interval interval) const;
   void observe(std::int64_t step, double y);
@@ -99,6 +112,10 @@ class Clock {
   Buffer<Tally> tallies_;        // [column][level]
   Buffer<Target> targets_;       // of the call in progress
   Buffer<std::size_t> target_cells_;
+
+  distribution::ScoreJournal journal_;
+  std::unique_ptr<distribution::Dependence> dependence_;  // null until a distribution is asked for
+  std::vector<distribution::Margin> margins_;             // of the call in progress
 };
 
 }  // namespace rescp

@@ -26,6 +26,7 @@ void Clock::describe(Archive& archive) {
   archive.scratch(target_cells_);
   ledger_.describe_learned(archive, pending);
   archive.require([&] { return ledger_.newest_step() < time_; });
+  describe_dependence(archive);
 }
 
 // The past steps whose actuals may still be backfilled.

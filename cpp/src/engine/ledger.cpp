@@ -11,6 +11,11 @@ namespace {
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
+constexpr auto gamma_of = [](const auto& options) {
+  if constexpr (requires { options.gamma; }) return options.gamma;
+  return 0.0;
+};
+
 }  // namespace
 
 Ledger::Ledger(const MethodOptions& method, Layout layout)
@@ -19,7 +24,8 @@ Ledger::Ledger(const MethodOptions& method, Layout layout)
       slots_(layout_.slots),
       intervals_(layout_.slots * layout_.levels(), {not_a_number, not_a_number}),
       covariates_(layout_.slots * layout_.covariates(), not_a_number),
-      errors_seen_(layout_.learners()) {
+      errors_seen_(layout_.learners()),
+      quantile_steering_(layout_, std::visit(gamma_of, method)) {
   for (const std::size_t level : layout_.level_order) {
     warmups_.push_back(method_->warmup(layout_.options.levels[level]));
   }
@@ -49,6 +55,7 @@ void Ledger::describe_learned(Archive& archive, std::span<const Target> pending)
            std::all_of(errors_seen_.begin(), errors_seen_.end(), Archive::is_count);
   });
   archive.group("method", [&] { method_->describe(archive, pending); });
+  quantile_steering_.describe(archive, pending);
 }
 
 void check_memory(std::uint64_t bytes) {

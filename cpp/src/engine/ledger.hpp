@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "checkpoint/archive.hpp"
+#include "distribution/quantile_steering.hpp"
 #include "engine/layout.hpp"
 #include "engine/method.hpp"
 
@@ -38,6 +39,7 @@ class Ledger {
   Target hold(const Layout::Horizon& horizon, std::size_t slot, std::int64_t step,
               std::int64_t phase, double forecast, const double* x) {
     slots_[slot] = {step, phase, warm_level(horizon.learner), forecast};
+    quantile_steering_.forget(slot);
     const std::size_t covariates = layout_.covariates();
     if (covariates > 0) std::copy_n(x, covariates, &covariates_[slot * covariates]);
     return target(horizon, slot);
@@ -61,9 +63,15 @@ class Ledger {
     method_->predict(targets);
     for (const Target& target : targets) finish(target);
   }
+  // The whole distribution of a target that has just been predicted.
+  void write_margin(const Target& target, distribution::Margin& margin) {
+    if (!target.is_warm()) return margin.set_open(target.forecast, layout_);
+    quantile_steering_.write_margin(target, method_->sketch(target), margin);
+  }
   // Takes an actual that the layout has put on its grid, with the forecasts that were made of it.
   void learn(std::int64_t step, double y, std::span<const Target> targets) {
     for (const Target& target : targets) ++errors_seen_[target.learner];
+    quantile_steering_.learn(y, targets);
     const bool newest = step > newest_step_;
     if (newest) {
       newest_step_ = step;
@@ -114,6 +122,7 @@ class Ledger {
   Buffer<Interval> intervals_;        // [slot][level]
   Buffer<double> covariates_;         // [slot][feature]
   Buffer<std::int64_t> errors_seen_;  // [learner]
+  distribution::QuantileSteering quantile_steering_;
 };
 
 // Refuses a model past limits::model_bytes.

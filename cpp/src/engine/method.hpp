@@ -9,6 +9,7 @@
 #include <span>
 
 #include "checkpoint/archive.hpp"
+#include "distribution/sketch.hpp"
 #include "engine/layout.hpp"
 #include "rescp/data.hpp"
 
@@ -98,6 +99,12 @@ class Method {
   };
   [[nodiscard]] virtual Expected expected(const Target& /*target*/) const { return {}; }
 
+  // What `predict` has just expected of a warm target's actual, at every chance. Only the methods
+  // that `has_distributions` names are asked.
+  virtual distribution::Sketch sketch(const Target& target) {
+    return distribution::Sketch::of_point(target.forecast);
+  }
+
   // Every past step in the learner's window with its weight, in any order and on any scale.
   // The target is for the present tick, with the horizon's latest forecast (NaN if there is
   // none) and covariates. Its slot may be in use and must be left alone.
@@ -105,6 +112,16 @@ class Method {
     refuse("this method does not weigh past steps by similarity; use AutoResCP or ResCP");
   }
 };
+
+inline bool has_distributions(const MethodOptions& method) {
+  return std::holds_alternative<AutoResCP>(method) || std::holds_alternative<ResCP>(method);
+}
+
+inline void require_distributions(const MethodOptions& method) {
+  if (has_distributions(method)) return;
+  refuse(std::visit([](const auto& own) { return own.name; }, method),
+         " gives only intervals; for quantiles, paths and totals use AutoResCP or ResCP");
+}
 
 // The slots of those pending forecasts for which a method has something to save.
 Rows slots_where(Archive& archive, std::span<const Target> pending, const auto& has_values) {

@@ -117,6 +117,20 @@ class SimilarityQuantile final : public Method {
     reservoir_.advance(inputs(standardisers_[0].standardised(error), freshest.x));
   }
 
+  distribution::Sketch sketch(const Target& target) override {
+    const auto& window = learners_[target.learner].errors;
+    if (window.size() == 0) return Method::sketch(target);
+    // With one query for the tick, the scan of `predict` still stands.
+    if (!shares_queries_) scan(target, query(query_index(target)));
+    weigh(target);
+    distribution::Sketch sketch = distribution::Sketch::of_weighted_errors(
+        window.sorted(), window.positions(), weights_.data());
+    for (double& value : sketch.quantiles) value = target.value(value);
+    sketch.masses[0].value = target.forecast;
+    sketch.has_shortest_intervals = layout_.options.side == Side::both && options_.shortest;
+    return sketch;
+  }
+
   Explanation explain(const Target& target) override {
     std::vector<std::int16_t> direction(reservoir_.padded_units());
     make_query(target, direction.data());

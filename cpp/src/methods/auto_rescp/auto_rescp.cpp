@@ -113,6 +113,27 @@ class StandardisedQuantile final : public Method {
             target.spread * prediction.scale};
   }
 
+  distribution::Sketch sketch(const Target& target) override {
+    const Learner& learner = learners_[target.learner];
+    const Prediction& prediction = predictions_[target.slot];
+    const bool is_stuck = learner.stuck_error(target, layout_.highest_level()).has_value();
+    if (is_stuck || prediction.calibrated == 0) {
+      const auto [lower, upper] = target.intervals[layout_.level_order.front()];
+      return distribution::Sketch::of_point(layout_.options.side == Side::upper ? upper : lower);
+    }
+    const double dependence = fallback_.dependence(target.learner, learner.overlap());
+    distribution::Sketch sketch{calibrator_.sketch(target, prediction, learner, dependence)};
+    // The plain errors hold the edge and the ties, which are counted apart here.
+    sketch.masses = {{{prediction.edge, prediction.edge_chance},
+                      fallback_.tie(target, prediction, series_.actuals.last)}};
+    if (sketch.masses[0].chance + sketch.masses[1].chance < tuning::most_mixed_mass) {
+      fallback_.mix(target, prediction, learner.overlap(), dependence, sketch.quantiles);
+    }
+    for (double& value : sketch.quantiles) value = target.value(value);
+    sketch.range = series_.actuals.edges.range();
+    return sketch;
+  }
+
   Explanation explain(const Target& latest) override {
     Target target = latest;
     if (std::isnan(target.forecast)) target.forecast = series_.actuals.last;

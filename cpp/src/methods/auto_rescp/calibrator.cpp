@@ -115,28 +115,15 @@ double Calibrator::weigh(const Target& target, Prediction& prediction) {
 
 void Calibrator::predict(const Target& target, Prediction& prediction, const Learner& learner,
                          double dependence) {
-  const Overlap& overlap = learner.overlap();
   const Side side = layout_.options.side;
   const std::span<const float> scores = windows_[target.learner].scores.sorted();
   const bool weighted = prediction.has_readouts != 0 && weighs(target.learner) && !scores.empty();
   const double total = weighted ? weigh(target, prediction) : 0;
   prediction.calibrated = 1;
 
-  // A few observations say little about a tail, so a Gaussian stands in for the rest. It is
-  // widened by 1 + 1 / (n + 1), because its scale is estimated from those few too.
-  const double observations =
-      scores.empty() ? 0 : overlap.observations * overlap.errors_per_observation / dependence;
-  const double window_share = observations / (observations + tuning::gaussian_observations /
-                                                                 std::sqrt(overlap.rate_factor));
-  const double prior_inflation = 1 + 1 / (observations + 1);
-  const double centre = prediction.offset + prediction.bias;
-  const double per_scale = 1 / prediction.scale;
-  const double scale_gap = clip(prediction.base * per_scale - 1, tuning::scale_gap_limit);
-  const double bias_gap =
-      prediction.has_readouts != 0
-          ? clip((learner.errors().mean.slow - prediction.bias) * per_scale, tuning::bias_gap_limit)
-          : 0;
-  const double smoothing = learner.errors().smoothing(prediction.scale);
+  const Basis basis = find_basis(target, prediction, learner, dependence);
+  const double window_share = basis.window_share;
+  const double centre = basis.centre;
   // No filter sees a volatile spell begin, so the rest of the spell makes up for those misses.
   const double margin =
       tuning::volatile_margin *
@@ -158,16 +145,13 @@ void Calibrator::predict(const Target& target, Prediction& prediction, const Lea
     const auto moves = [&](double own, double weighted_bound) {
       const double to_similar =
           clip(weighted_bound - own, tuning::similarity_move_limit * half_width);
-      return Moves{{static_cast<float>(to_similar),
-                    static_cast<float>(prediction.skew * half_width),
-                    static_cast<float>(own * scale_gap), static_cast<float>(bias_gap),
-                    static_cast<float>(own * smoothing)}};
+      return basis.moves(own, to_similar, prediction.skew * half_width);
     };
     BlendInput& input = blend_inputs_[target.slot * levels_.size() + level];
     input = {moves(even.lower, similar.lower), moves(even.upper, similar.upper), 1, {}};
 
     const Blend& blend = blends_[target.learner * levels_.size() + level];
-    const double prior = (1 - window_share) * prior_inflation * levels_[level].gaussian;
+    const double prior = (1 - window_share) * basis.prior_inflation * levels_[level].gaussian;
     double lower = window_share * (even.lower + blend.apply(input.lower)) - prior;
     double upper = window_share * (even.upper + blend.apply(input.upper)) + prior;
     // A rare level is far out already, and both allowances for volatility would overshoot there.

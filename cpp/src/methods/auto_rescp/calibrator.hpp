@@ -29,6 +29,9 @@ class Calibrator {
   // level's warm-up changes what another learns. `dependence` is that of PlainWindow.
   void predict(const Target& target, Prediction& prediction, const Learner& learner,
                double dependence);
+  // The modelled quantiles of the error that `predict` has just been given.
+  [[nodiscard]] distribution::Quantiles sketch(const Target& target, const Prediction& prediction,
+                                               const Learner& learner, double dependence) const;
   // Takes the hits and misses of the intervals that were returned.
   void steer(const Actual& actual, const Target& target, const Prediction& prediction,
              const Overlap& overlap, double dependence);
@@ -87,6 +90,43 @@ class Calibrator {
     bool near_is_edge;  // whether the bound on the edge's side stands on it
     bool far_is_edge;   // and the other too
   };
+
+  // What all of a target's quantiles have in common.
+  struct Basis {
+    double window_share;  // the rest is a Gaussian's
+    double prior_inflation;
+    double centre;
+    double scale_gap;
+    double bias_gap;
+    double smoothing;
+
+    // Of the scores' quantile `own`.
+    [[nodiscard]] Moves moves(double own, double to_similar, double by_skew) const {
+      return {{static_cast<float>(to_similar), static_cast<float>(by_skew),
+               static_cast<float>(own * scale_gap), static_cast<float>(bias_gap),
+               static_cast<float>(own * smoothing)}};
+    }
+  };
+
+  // A few observations say little about a tail, so a Gaussian stands in for the rest. It is
+  // widened by 1 + 1 / (n + 1), because its scale is estimated from those few too.
+  [[nodiscard]] Basis find_basis(const Target& target, const Prediction& prediction,
+                                 const Learner& learner, double dependence) const {
+    const Overlap& overlap = learner.overlap();
+    const double observations =
+        windows_[target.learner].scores.size() == 0
+            ? 0
+            : overlap.observations * overlap.errors_per_observation / dependence;
+    const double per_scale = 1 / prediction.scale;
+    const double bias_gap = (learner.errors().mean.slow - prediction.bias) * per_scale;
+    return {.window_share = observations / (observations + tuning::gaussian_observations /
+                                                               std::sqrt(overlap.rate_factor)),
+            .prior_inflation = 1 + 1 / (observations + 1),
+            .centre = prediction.offset + prediction.bias,
+            .scale_gap = clip(prediction.base * per_scale - 1, tuning::scale_gap_limit),
+            .bias_gap = prediction.has_readouts != 0 ? clip(bias_gap, tuning::bias_gap_limit) : 0,
+            .smoothing = learner.errors().smoothing(prediction.scale)};
+  }
 
   [[nodiscard]] Cuts cuts(std::size_t level, const Prediction& prediction) const;
   void pin_to_edge(const Target& target, const Prediction& prediction, const Cuts& cut,

@@ -64,10 +64,6 @@ void Fallback::mix(const Target& target, const Prediction& prediction, const Ove
   const double overshoot =
       tuning::overshoot_limit * history.largest_relative_error * prediction.magnitude;
   const double stretch = window.stretch(dependence);
-  const double experience = overlap.observations * overlap.errors_per_observation;
-  const double prior_share =
-      tuning::old_model_share * experience / (experience + tuning::model_share_errors);
-  const double variance_factor = std::sqrt(dependence);
 
   for (std::size_t level = 0; level < tails_.size(); ++level) {
     const double tail = tails_[level];
@@ -93,12 +89,7 @@ void Fallback::mix(const Target& target, const Prediction& prediction, const Ove
         std::max(window.spread() + tuning::unit_scale_share * prediction.scale, gap);
     rivals[level] = {modelled, plain, window.count() < tuning::evidence_after ? 0 : unit};
 
-    const Evidence& evidence = evidence_[target.learner * tails_.size() + level];
-    const double t_statistic =
-        evidence.sum / std::sqrt(variance_factor * evidence.variance + tuning::least_variance);
-    const double earned = std::clamp(prior_share + tuning::evidence_gain * t_statistic, 0.0, 1.0);
-    // A phase's own factor has passed a test already, and is too rare to show in the evidence.
-    const double share = 1 - (1 - earned) / prediction.phase_factor;
+    const double share = modelled_share(target, level, prediction, overlap, dependence);
     target.intervals[level] = {between(plain.lower, modelled.lower, share),
                                between(plain.upper, modelled.upper, share)};
   }

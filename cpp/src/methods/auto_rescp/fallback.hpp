@@ -25,6 +25,12 @@ class Fallback {
   // Moves the target's modelled intervals towards the plain ones.
   void mix(const Target& target, const Prediction& prediction, const Overlap& overlap,
            double dependence, const Edges& edges, const WidthControl& steering);
+  // The same for modelled quantiles of the error.
+  void mix(const Target& target, const Prediction& prediction, const Overlap& overlap,
+           double dependence, distribution::Quantiles& errors) const;
+  // Where a tie would lie, and its chance.
+  [[nodiscard]] distribution::PointMass tie(const Target& target, const Prediction& prediction,
+                                            double last_actual) const;
   // Compares the losses of the two rivals that `mix` was given.
   void judge(const Actual& actual, const Target& target);
   void remember(const Target& target, const Prediction& prediction, double error,
@@ -74,6 +80,19 @@ class Fallback {
     }
   };
 
+  [[nodiscard]] double modelled_share(const Target& target, std::size_t level,
+                                      const Prediction& prediction, const Overlap& overlap,
+                                      double dependence) const {
+    const double experience = overlap.observations * overlap.errors_per_observation;
+    const double prior_share =
+        tuning::old_model_share * experience / (experience + tuning::model_share_errors);
+    const Evidence& evidence = evidence_[target.learner * tails_.size() + level];
+    const double t_statistic = evidence.sum / std::sqrt(std::sqrt(dependence) * evidence.variance +
+                                                        tuning::least_variance);
+    const double earned = std::clamp(prior_share + tuning::evidence_gain * t_statistic, 0.0, 1.0);
+    // A phase's own factor has passed a test already, and is too rare to show in the evidence.
+    return 1 - (1 - earned) / prediction.phase_factor;
+  }
   [[nodiscard]] double pinball_loss(Interval errors, const Actual& actual, const Target& target,
                                     double tail) const;
 

@@ -17,6 +17,7 @@ class PlainWindow {
   explicit PlainWindow(std::size_t capacity) : errors_(capacity) {}
 
   [[nodiscard]] bool empty() const { return errors_.size() == 0; }
+  [[nodiscard]] std::span<const double> sorted() const { return errors_.sorted(); }
   // How many errors it has been given.
   [[nodiscard]] double count() const { return count_.value(); }
   // From the 5% quantile to the 95%.

@@ -29,6 +29,8 @@ TUNED(edge_forgotten, 1e-4)           // visits
 TUNED(edge_visits_per_pass, 20)       // that each pass cancels
 TUNED(tie_score, 0.5)                 // a repeat with a smaller score than this is a tie
 TUNED(tie_rate, 0.04)
+TUNED(most_mixed_mass, 0.05)          // with more on point masses, a distribution has no fallback
+TUNED(exact_tie_share, 0.25)          // ties are the forecast, if this share of them have no error
 
 // ---- Running means of the errors and residuals (history.hpp)
 TUNED(base_rate, 0.005)
