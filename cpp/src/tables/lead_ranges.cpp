@@ -10,10 +10,17 @@
 
 namespace rescp::tables {
 
+double LeadRanges::Range::place_of(int lead) const {
+  if (first == last) return -1;
+  return std::clamp((std::sqrt(lead) - std::sqrt(first)) / (std::sqrt(last) - std::sqrt(first)),
+                    0.0, 1.0);
+}
+
 int LeadRanges::limit_from(int first) const {
   if (pool_ > 0) return first + pool_;
-  const int by_cutoffs = first + 1 + static_cast<int>(tuning::range_cutoffs) * (spacing_ - 1);
-  return std::max(by_cutoffs, static_cast<int>(std::ceil(tuning::range_ratio * first)));
+  const double cutoffs = std::min(tuning::range_cutoffs, spacing_ / tuning::steps_per_range_cutoff);
+  return static_cast<int>(
+      std::ceil(std::max(first + cutoffs * spacing_, tuning::range_ratio * first)));
 }
 
 // A lead also joins the range above it, if a range of its own would have reached that far.
@@ -30,7 +37,11 @@ LeadRanges::Change LeadRanges::admit(std::span<const int> leads) {
   auto [sources, successors] = Change::none(ranges_.size());
   for (const int lead : leads) {
     if (find(lead)) continue;
-    const int limit = limit_from(lead);  // no other range begins below it
+    int limit = limit_from(lead);  // no other range begins below it
+    // Where more ranges must follow, none needs to be as wide, and the last is then not left short.
+    if (pool_ == 0 && leads.back() >= limit) {
+      limit = lead + static_cast<int>(std::ceil(tuning::inner_range_share * (limit - lead)));
+    }
     const int last = *(std::lower_bound(leads.begin(), leads.end(), limit) - 1);
     Range range{lead, last, limit, lead == last ? lead : std::sqrt(1.0 * lead * last)};
     const auto is_below = [&](const Range& other) { return other.first < lead; };
