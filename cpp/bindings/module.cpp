@@ -69,5 +69,6 @@ PYBIND11_MODULE(_core, module) {
   rescp::bindings::bind_drivers(module);
   rescp::bindings::bind_distributions(module);
   rescp::bindings::bind_parts(module);
+  rescp::bindings::bind_table_distributions(module);
   rescp::bindings::bind_tables(module);
 }

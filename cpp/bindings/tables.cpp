@@ -9,6 +9,8 @@
 
 #include "bindings.hpp"
 #include "gil.hpp"
+#include "table_arrays.hpp"
+#include "tables/distributions.hpp"
 #include "tables/ordering.hpp"
 #include "tables/replay.hpp"
 #include "tables/row_clock.hpp"
@@ -18,19 +20,6 @@ namespace {
 
 using namespace tables;
 using namespace py::literals;
-
-template <class T>
-using Array = py::array_t<T, py::array::c_style>;
-
-template <class T>
-std::span<const T> view(const Array<T>& array) {
-  return {array.data(), static_cast<std::size_t>(array.size())};
-}
-
-template <class T>
-std::span<T> room(Array<T>& array) {
-  return {array.mutable_data(), static_cast<std::size_t>(array.size())};
-}
 
 Request make_request(std::string_view method, const Settings& settings, bool has_cutoffs,
                      bool has_dates, const Array<Time>& offset_starts, const Array<Time>& offsets,
@@ -95,13 +84,15 @@ py::object play(const Request& request, const Array<std::int64_t>& series,
                 const Array<Time>& time, const Array<double>& y,
                 const Array<std::uint8_t>& is_fresh, const Array<double>& forecast,
                 const std::vector<Array<double>>& covariates, Array<double> bounds,
-                Array<std::uint8_t> notes, Array<double> details, const py::function& advance) {
+                Array<std::uint8_t> notes, Array<double> details,
+                const DistributionResults* distributions, const py::function& advance) {
   Columns columns{view(order), view(starts),   view(cutoff), view(time),
                   view(y),     view(forecast), {},           view(is_fresh)};
   for (const Array<double>& column : covariates) columns.covariates.push_back(view(column));
   const Results results{room(bounds),
                         {reinterpret_cast<Note*>(notes.mutable_data()), room(notes).size()},
-                        room(details)};
+                        room(details),
+                        distributions};
   check_size("bounds", results.bounds.size(),
              2 * request.model.options.levels.size() * time.size());
   check_size("x", covariates.size(), request.model.options.n_features);

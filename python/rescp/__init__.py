@@ -45,16 +45,20 @@ __all__ = [
 _LAZY = {
     "evaluate": "rescp.tables",
     "intervals": "rescp.tables",
+    "paths": "rescp.tables",
     "plot": "rescp.tables",
     "status": "rescp.tables",
+    "totals": "rescp.tables",
     "tune": "rescp.tuning",
 }
 
 if TYPE_CHECKING:
     from rescp.tables import evaluate as evaluate
     from rescp.tables import intervals as intervals
+    from rescp.tables import paths as paths
     from rescp.tables import plot as plot
     from rescp.tables import status as status
+    from rescp.tables import totals as totals
     from rescp.tuning import tune as tune
 else:
 

@@ -68,7 +68,8 @@ void Copula::draw(std::size_t positions, Random& random, std::size_t paths,
 void Copula::sample(std::span<const Margin> margins, Random random, std::size_t paths,
                     Destination to) const {
   draw(margins.size(), random, paths, [&](std::size_t path, std::size_t position, double score) {
-    to.first[path * to.stride + to.columns[position]] = margins[position].draw(score);
+    const std::size_t column = to.columns != nullptr ? to.columns[position] : position;
+    to.first[path * to.stride + column] = margins[position].draw(score);
   });
 }
 

@@ -46,7 +46,7 @@ class Copula {
   struct Destination {
     double* first;
     std::size_t stride;
-    const std::uint32_t* columns;
+    const std::uint32_t* columns = nullptr;  // or in the order of the margins
   };
   // The first paths do not depend on how many follow.
   void sample(std::span<const Margin> margins, Random random, std::size_t paths,

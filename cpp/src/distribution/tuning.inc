@@ -36,3 +36,6 @@ TUNED(joint_steering, 0.05)  // normal scores for each miss
 TUNED(steered_level, 0.9)
 TUNED(joint_steering_limit, 0.5)
 TUNED(joint_draws, 2048)
+
+// ---- Totals (totals.cpp)
+TUNED(total_draws, 1024)

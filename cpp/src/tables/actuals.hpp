@@ -1,6 +1,7 @@
 // A series' actuals by time, and how far they can be trusted to show the present.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -29,6 +30,18 @@ class Actuals {
     while (next_ < known_.size() && known_[next_].time < time) ++next_;
     const bool found = next_ < known_.size() && known_[next_].time == time;
     return found ? known_[next_].y : std::numeric_limits<double>::quiet_NaN();
+  }
+
+  // The same for any time.
+  [[nodiscard]] double find(Time time) const {
+    const auto known = std::ranges::lower_bound(known_, time, {}, &Known::time);
+    const bool found = known != known_.end() && known->time == time;
+    return found ? known->y : std::numeric_limits<double>::quiet_NaN();
+  }
+  // Calls `visit(time, y)` for those that came after one time and by another.
+  void for_each(Time after, Time through, const auto& visit) const {
+    auto known = std::ranges::upper_bound(known_, after, {}, &Known::time);
+    for (; known != known_.end() && known->time <= through; ++known) visit(known->time, known->y);
   }
 
   // The time of the `back`-th newest actual that was forecast, from 0, or no_time. Actuals past a

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "rescp/limits.hpp"
+#include "tables/distributions.hpp"
 #include "tables/row_clock.hpp"
 #include "tables/tuning.hpp"
 
@@ -85,6 +86,11 @@ Outcome replay(const Request& request, const SeriesRows& rows, const Settled& se
   Actuals actuals(rows.time, rows.y, rows.count_through(no_time), rows.is_fresh);
   Outcome outcome;
   std::optional<RowClock> started;
+  std::optional<SeriesDistributions> distributions;
+  if (results.distributions != nullptr) {
+    distributions.emplace(request, rows, actuals, *results.distributions, settled.model,
+                          settled.cutoff);
+  }
   std::size_t opening = 0;
   if (!settled.model.empty()) {
     started.emplace(request, settled.model);
@@ -93,6 +99,7 @@ Outcome replay(const Request& request, const SeriesRows& rows, const Settled& se
     started.emplace(request, Opening(request, schedule.first(opening)), schedule.size());
   } else {
     write_open_bounds(request, rows, results);
+    if (distributions) distributions->issue_open();
     progress(rows.time.size());
     return outcome;
   }
@@ -120,6 +127,7 @@ Outcome replay(const Request& request, const SeriesRows& rows, const Settled& se
                    rows.x.data() + row * covariates, actuals)
             .data();
     const Note note = note_on(request, clock, outcome.newest_actual);
+    const auto [first_row, first_target] = std::pair(row, target);
     for (; row < end; ++row) {
       if (std::isnan(rows.forecast[row])) continue;
       const std::size_t number = rows.numbers[row];
@@ -129,8 +137,11 @@ Outcome replay(const Request& request, const SeriesRows& rows, const Settled& se
       if (!results.details.empty()) write_details(results, number, clock, *target);
       ++target;
     }
+    if (distributions)
+      distributions->issue(first_row, end, clock.ledger(), first_target, results.bounds);
     if (row == settle_after && row >= first + opening) {
       outcome.model = clock.save();
+      if (distributions) distributions->save(outcome.model);
       outcome.cutoff = cutoff;
       const auto upcoming = clock.timeline().upcoming();
       outcome.awaited_from = std::min(cutoff + 1, upcoming.front().time);

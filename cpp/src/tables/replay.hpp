@@ -25,11 +25,14 @@ enum class Note : std::uint8_t {
 
 enum class Detail : std::uint8_t { lead, errors_seen, steps_since_actual, bias, scale, count };
 
+struct DistributionResults;
+
 // By the table's row numbers. A row that is not issued is left as it is.
 struct Results {
   std::span<double> bounds;  // [level][lower, upper][row]
   std::span<Note> notes;
   std::span<double> details;  // [Detail][row], or empty
+  const DistributionResults* distributions = nullptr;
 };
 
 struct Settled {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Callable
 from typing import NoReturn
 
 import rescp
@@ -11,6 +12,7 @@ from rescp.cli.reading_options import add_reading_options
 _FLAGS = {
     "forecast_cols": "--forecast-col",
     "features": "--feature",
+    "n": "--paths",
     "n_threads": "--threads",
     "bounds": "--min/--max",
 }
@@ -46,6 +48,89 @@ def build_parser() -> argparse.ArgumentParser:
     add = command(
         "intervals", "add intervals to a file of forecasts and actuals", table
     ).add_argument
+    _add_model_options(add)
+    _add_quantiles(add)
+    add("--joint", action="store_true", help="a band that holds at all of a cutoff's leads at once")
+    add("--details", action="store_true", help="add each row's bias, scale and PIT")
+
+    add = command("totals", "give intervals for the total of each cutoff", table).add_argument
+    add(
+        "--how",
+        choices=("sum", "mean", "max", "min"),
+        default="sum",
+        help="which total (default: %(default)s)",
+    )
+    _add_model_options(add)
+    _add_quantiles(add)
+
+    add = command("paths", "draw sample paths from each series' newest cutoff", table).add_argument
+    add("-n", "--paths", dest="n", type=int, metavar="N", help="how many (default: 200)")
+    add("--seed", type=int, help="the same seed gives the same paths (default: 0)")
+    _add_model_options(add)
+
+    window = "how many consecutive intervals make up the rolling coverage (default: by the step)"
+    add = command("evaluate", "score the intervals in a file", table).add_argument
+    add(
+        "--by",
+        metavar="NAME",
+        nargs="+",
+        action="extend",
+        help="score each apart: series, horizon, hour, weekday or any column",
+    )
+    add(
+        "--side",
+        choices=("upper", "lower"),
+        help="of one-sided intervals that end at a physical limit",
+    )
+    add("--window", type=int, metavar="N", help=window)
+
+    add = command("plot", "draw the intervals in a file", "a .png, .svg or .pdf file").add_argument
+    add(
+        "--series",
+        action="append",
+        metavar="ID",
+        help="which series to draw, once for each --id-col (default: the first)",
+    )
+    add(
+        "--horizon",
+        type=int,
+        metavar="H",
+        help="which lead to draw (default: the newest forecasts)",
+    )
+    add(
+        "--last",
+        type=int,
+        default=336,
+        metavar="N",
+        help="how many times the bands show (default: %(default)s)",
+    )
+    add("--window", type=int, metavar="N", help=window)
+
+    summary = "show where each series of a scheduled job stands"
+    add = commands.add_parser(
+        "status", help=summary, description=summary.capitalize() + "."
+    ).add_argument
+    add("state", metavar="STATE", help="the job's state file")
+    add("--series", action="append", metavar="ID", help="only this series; once for each --id-col")
+    add("--at", metavar="TIME", help="say why the interval for this time is what it is")
+    add("-o", "--output", metavar="OUT", help=table)
+
+    commands.add_parser("demo", help="compare the methods on simulated grid load")
+    return parser
+
+
+def _add_quantiles(add: Callable[..., object]) -> None:
+    add(
+        "--quantiles",
+        type=float,
+        nargs="+",
+        action="extend",
+        metavar="Q",
+        help="fractions such as 0.1 0.5 0.9, or a whole number of evenly spaced ones",
+    )
+
+
+def _add_model_options(add: Callable[..., object]) -> None:
     add(
         "--horizon",
         type=int,
@@ -103,53 +188,3 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="N",
         help="how many series to work on at once (default: one for each core)",
     )
-
-    window = "how many consecutive intervals make up the rolling coverage (default: by the step)"
-    add = command("evaluate", "score the intervals in a file", table).add_argument
-    add(
-        "--by",
-        metavar="NAME",
-        nargs="+",
-        action="extend",
-        help="score each apart: series, horizon, hour, weekday or any column",
-    )
-    add(
-        "--side",
-        choices=("upper", "lower"),
-        help="of one-sided intervals that end at a physical limit",
-    )
-    add("--window", type=int, metavar="N", help=window)
-
-    add = command("plot", "draw the intervals in a file", "a .png, .svg or .pdf file").add_argument
-    add(
-        "--series",
-        action="append",
-        metavar="ID",
-        help="which series to draw, once for each --id-col (default: the first)",
-    )
-    add(
-        "--horizon",
-        type=int,
-        metavar="H",
-        help="which lead to draw (default: the newest forecasts)",
-    )
-    add(
-        "--last",
-        type=int,
-        default=336,
-        metavar="N",
-        help="how many times the bands show (default: %(default)s)",
-    )
-    add("--window", type=int, metavar="N", help=window)
-
-    summary = "show where each series of a scheduled job stands"
-    add = commands.add_parser(
-        "status", help=summary, description=summary.capitalize() + "."
-    ).add_argument
-    add("state", metavar="STATE", help="the job's state file")
-    add("--series", action="append", metavar="ID", help="only this series; once for each --id-col")
-    add("--at", metavar="TIME", help="say why the interval for this time is what it is")
-    add("-o", "--output", metavar="OUT", help=table)
-
-    commands.add_parser("demo", help="compare the methods on simulated grid load")
-    return parser

@@ -23,6 +23,25 @@ from rescp.tables.frames import find_column, listed
 
 
 def intervals(args: Namespace) -> None:
+    _play(
+        args, tables.intervals, quantiles=_quantiles(args), joint=args.joint, details=args.details
+    )
+
+
+def totals(args: Namespace) -> None:
+    _play(args, tables.totals, how=args.how, quantiles=_quantiles(args))
+
+
+def paths(args: Namespace) -> None:
+    _play(args, tables.paths, n=args.n, seed=args.seed)
+
+
+def _quantiles(args: Namespace) -> Any:
+    given = args.quantiles
+    return int(given[0]) if given and len(given) == 1 and given[0].is_integer() else given
+
+
+def _play(args: Namespace, verb: Callable[..., Any], **own: Any) -> None:
     methods = {name.casefold(): method for name, method in rescp.METHODS.items()}
     method: Any = methods.get(args.method.casefold().replace("-", ""))
     if method is None:
@@ -49,10 +68,11 @@ def intervals(args: Namespace) -> None:
         state=args.state,
         max_delay=args.max_delay,
         n_threads=args.threads,
+        **own,
     )
     rows = len(table) + (0 if history is None else len(history))
     with _remedy_for_steps(table, args), _progress_bar(rows) as progress:
-        result = tables.intervals(table, model, progress=progress, **options, **keywords(args))
+        result = verb(table, model=model, progress=progress, **options, **keywords(args))
     writing.write(result, args.output)
 
 

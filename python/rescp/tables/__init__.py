@@ -14,9 +14,10 @@ from rescp._extras import require
 
 require("narwhals", extra="tables")
 
+from rescp.tables.cutoffs import paths, totals  # noqa: E402
 from rescp.tables.driver import intervals  # noqa: E402
 from rescp.tables.figure import plot  # noqa: E402
 from rescp.tables.monitor import status  # noqa: E402
 from rescp.tables.scores import evaluate  # noqa: E402
 
-__all__ = ["evaluate", "intervals", "plot", "status"]
+__all__ = ["evaluate", "intervals", "paths", "plot", "status", "totals"]

@@ -13,6 +13,7 @@ from rescp.tables.libraries import Frame
 from rescp.tables.times import ISO_DATE
 
 _LEVEL_DIGITS = 12  # more than anybody types, and fewer than arithmetic on levels spoils
+_QUANTILE_DIGITS = 6  # evenly spaced ones, such as thirds, never end
 _BOUND = re.compile(r"(.+)-(lo|hi)-(\d+(?:\.\d+)?)", re.DOTALL)
 _QUANTILE = re.compile(r".+-(median|q-?\d+(?:\.\d+)?)", re.DOTALL)
 _DETAIL = re.compile(r"(.+)(-bias|-scale|-pit|_lower|_upper)", re.DOTALL)
@@ -150,6 +151,10 @@ def is_by_product(name: str, columns: Collection[str]) -> bool:
 
 def bound_name(forecast: str, side: str, level: float) -> str:
     return f"{forecast}-{side}-{(_rounded(level) * 100).normalize():f}"
+
+
+def quantile_name(forecast: str, chance: float) -> str:
+    return bound_name(forecast, "q", float(f"{chance:.{_QUANTILE_DIGITS}g}"))
 
 
 def is_bound(name: object) -> bool:

@@ -22,6 +22,7 @@ from rescp.tables.job_run import JobRun
 from rescp.tables.options import thread_count, unused_model
 from rescp.tables.partitions import map_series
 from rescp.tables.run import run_once
+from rescp.tables.wanted import Wanted, checked_chances
 
 
 def intervals(
@@ -29,6 +30,9 @@ def intervals(
     model: Model | None = None,
     *,
     level: float | Sequence[float] | None = None,
+    quantiles: int | Sequence[float] | None = None,
+    joint: bool = False,
+    details: bool = False,
     horizon: int | Sequence[int] | None = None,
     issued_at: str | datetime.time | None = None,
     history: Any = None,
@@ -48,6 +52,7 @@ def intervals(
     max_delay: int | None = None,
     n_threads: int | None = None,
     progress: Callable[[int], object] | None = None,
+    _wanted: Wanted | None = None,  # from `totals` and `paths`
 ) -> TableT:
     """Return the table, in the same row order, plus `<forecast>-lo-90` and `<forecast>-hi-90`.
 
@@ -55,6 +60,11 @@ def intervals(
         table: A pandas, Polars or PyArrow table. A Dask one gives a lazy result.
         model: An unused model, whose class and options each series gets. Default: `AutoResCP()`.
         level: Coverage as a fraction, or several. Default: the model's.
+        quantiles: Adds `<forecast>-q-10` and so on. Fractions, or a whole number of evenly spaced
+            ones. This and the next two need `AutoResCP` or `ResCP`.
+        joint: Widens each cutoff's bounds into a band that holds at all of its leads at once.
+        details: Adds `<forecast>-bias`, `-scale` and `-pit`, the actual's place in its
+            distribution.
         horizon: How many rows ahead the forecasts were made; required without cutoffs.
         issued_at: The local time on the day before at which each day's forecasts are issued, such
             as "18:00", in place of a cutoff column.
@@ -81,6 +91,7 @@ def intervals(
         None if issued_at is None else issuing.time_of_day(issued_at),
         as_names(forecast_cols),
         as_names(features),
+        _wanted or Wanted(checked_chances(quantiles), bool(joint), bool(details)),
     )
     threads = thread_count(n_threads)
     histories = history if isinstance(history, list | tuple) else [history][: history is not None]
@@ -106,10 +117,10 @@ def intervals(
                     job_file.write(job, path)
             else:
                 result = run_once(inputs, threads, progress)
-    if inputs.replaced:
+    if inputs.replaced and not _wanted:
         warnings.warn(warning.replaced(inputs.replaced), stacklevel=2)
     for message in inputs.warnings.messages():
-        warnings.warn(message, stacklevel=2)
+        warnings.warn(message, stacklevel=3 if _wanted else 2)
     return result
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from rescp._messages import Message, Option
 from rescp.model import Model
 from rescp.tables import issuing, warning
-from rescp.tables.columns import bound_name, bounds_of
+from rescp.tables.columns import bound_name, bounds_of, quantile_name
 from rescp.tables.frames import NO_TIME, Codes, Floats, Ints
 from rescp.tables.job import Job
 from rescp.tables.merging import merge
@@ -19,6 +19,7 @@ from rescp.tables.options import Options
 from rescp.tables.rows import DisagreementError, Order, Rows
 from rescp.tables.table import Table
 from rescp.tables.times import INTEGERS, UNKNOWN
+from rescp.tables.wanted import Wanted
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Call:
     issued_at: int | None
     forecast_cols: list[str]
     features: list[str]
+    wanted: Wanted
 
 
 @dataclass
@@ -71,6 +73,7 @@ class Inputs:
             call.model, has_cutoffs, sum(self.feature_widths), **call.model_options
         )
         self._name_bounds(options)
+        call.wanted.check(self)
         self._series: list[Codes] = []  # of each table's rows
         self.series_count = 0
 
@@ -111,6 +114,8 @@ class Inputs:
         """Bounds that a forecast already has are replaced at all levels, so that they nest."""
         own = {name: bounds_of(name, self.table.columns) for name in self.forecasts}
         self.replaced = [column for found in own.values() for column in found]
+        quantiles = (quantile_name(f, q) for f in self.forecasts for q in self.call.wanted.chances)
+        self.replaced += [name for name in quantiles if name in self.table.columns]
         asked = {bound_name("", "", level) for level in options.levels}
         found = {level for levels in own.values() for level in levels.values() if 0 < level < 1}
         more = sorted(level for level in found if bound_name("", "", level) not in asked)
@@ -174,8 +179,3 @@ class Inputs:
                 table.time, series, earlier.rows, self.series_count
             )
         return np.full(len(table), NO_TIME)
-
-    def result(self, bounds: dict[str, list[Floats]]) -> Any:
-        """Return the user's table with each forecast's bounds."""
-        columns = {name: bounds[f][index] for name, (f, index) in self.outputs.items()}
-        return self.table.with_columns(columns, self.replaced)

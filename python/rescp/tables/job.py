@@ -49,6 +49,9 @@ class Job:
     first_cutoff: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     models: dict[str, SettledModels] = field(default_factory=dict)  # by forecast column
     rows: Rows = field(default_factory=no_rows)  # by series, cutoff and time
+    # The forecast and key of each of the rows' extras, such as quantiles. Once this is a list, all
+    # runs learn distributions, whether they ask for any or not.
+    extra_keys: list[list[str]] | None = None
 
     @property
     def options(self) -> Options:
@@ -127,6 +130,16 @@ class Job:
         self.rows.forecasts.append(absent := missing(len(self.rows)))
         self.rows.bounds += [absent] * 2 * len(self.changeable["level"])
         self.rows.provisional.append(np.zeros(len(self.rows), bool))
+
+    def add_extras(self, forecasts: list[str], keys: list[str]) -> bool:
+        """Make room for these columns. Return whether any is new, or this is the first call."""
+        before = self.extra_keys
+        new = [
+            [name, key] for name in forecasts for key in keys if [name, key] not in (before or [])
+        ]
+        self.extra_keys = (before or []) + new
+        self.rows.extras += [missing(len(self.rows))] * len(new)
+        return self.extra_keys != before
 
     def _move_bounds(self, old: list[float], new: list[float]) -> None:
         held, absent = self.rows.bounds, missing(len(self.rows))

@@ -21,7 +21,8 @@ from rescp.tables.rows import Rows
 _MAGIC = b"RESCPTAB"
 _VERSION = 2
 _HEADER = struct.Struct("<8sI32s")  # magic, version, SHA-256 of the rest
-_INDEXED = ("fixed", "changeable", "columns", "zone", "offsets", "names", "ids")
+_INDEXED = ("fixed", "changeable", "columns", "zone", "offsets", "names", "ids", "extra_keys")
+_LISTED = ("forecasts", "covariates", "bounds", "provisional", "extras")
 _SECONDS_TO_WAIT = 10
 _BYTES_PER_READ = 1 << 20
 
@@ -70,14 +71,16 @@ def _read_body(file: BinaryIO) -> Job:
     arrays: dict[str, list[Any]] = {}
     for name, kind, count in index["arrays"]:
         arrays.setdefault(name, []).append(np.fromfile(file, kind, count))
-    job = Job(**{name: index[name] for name in _INDEXED}, first_cutoff=arrays["first_cutoff"][0])
+    job = Job(
+        **{name: index.get(name) for name in _INDEXED}, first_cutoff=arrays["first_cutoff"][0]
+    )
     settled = (arrays[name] for name in ("model_sizes", "settled_cutoff", "awaited_from"))
     for name, sizes, cutoff, awaited_from in zip(index["forecasts"], *settled, strict=True):
         job.models[name] = SettledModels(list(map(file.read, sizes.tolist())), cutoff, awaited_from)
     job.rows = Rows(
         np.repeat(np.arange(len(job.names), dtype=np.int32), arrays["row_counts"][0]),
         *(arrays[name][0] for name in ("cutoff", "time", "y")),
-        *(arrays.get(name, []) for name in ("forecasts", "covariates", "bounds", "provisional")),
+        *(arrays.get(name, []) for name in _LISTED),
     )
     return job
 
@@ -91,7 +94,7 @@ def write(job: Job, path: Path) -> None:
         "awaited_from": [models.awaited_from for models in settled],
         "row_counts": [np.diff(np.searchsorted(rows.series, np.arange(len(job.names) + 1)))],
         **{name: [getattr(rows, name)] for name in ("cutoff", "time", "y")},
-        **{n: getattr(rows, n) for n in ("forecasts", "covariates", "bounds", "provisional")},
+        **{n: getattr(rows, n) for n in _LISTED},
     }
     arrays = [(name, array) for name, some in named.items() for array in some]
     index = {name: getattr(job, name) for name in _INDEXED} | {

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rescp.tables import replaying, settling, warning
+from rescp.tables import job_extras, replaying, settling, warning
 from rescp.tables.frames import NO_TIME, Floats, Ints
 from rescp.tables.inputs import Inputs
 from rescp.tables.job import Job
@@ -14,6 +14,7 @@ from rescp.tables.merging import merge
 from rescp.tables.replaying import Progress
 from rescp.tables.rows import DisagreementError, Rows, combine
 from rescp.tables.run import Callback, make_stage, warn_unless_finite
+from rescp.tables.wanted import Sheet, Wanted
 
 
 class JobRun:
@@ -64,6 +65,9 @@ class JobRun:
         for name in inputs.forecasts:
             if name not in job.models:
                 job.add_forecast(name)
+        if wanted := inputs.call.wanted:
+            keys = [key for group in wanted.keys(inputs.options.levels) for key in group]
+            changed |= job.add_extras(inputs.forecasts, keys)
         return changed
 
     def _find_news(self) -> None:
@@ -85,10 +89,12 @@ class JobRun:
         progress = Progress(callback, len(inputs.table), len(rows) * len(job.models))
         stage = make_stage(inputs, rows, self._threads, progress)
         lengths, order = np.diff(merged.starts), merged.order
-        bounds = {}
+        bounds, sheets, wanted = {}, {}, inputs.call.wanted
         for index, (name, models) in enumerate(job.models.items()):
             is_settled = (rows.cutoff <= models.cutoff[rows.series])[self._place]
             settler = settling.Settler(models, self._is_new, lengths, len(job.models))
+            asked = wanted if name in inputs.forecasts else Wanted()
+            sheet = None if job.extra_keys is None else Sheet(asked, inputs, rows, self._place)
             played = stage.replay(
                 rows,
                 order,
@@ -96,10 +102,16 @@ class JobRun:
                 models=settler,
                 settles=self.changed,
                 first_actual=merged.first_actual,
+                sheet=sheet,
             )
-            settling.keep_issued(
+            is_void = settling.keep_issued(
                 merged, self._extent, index, played, inputs.options.levels, settler
             )
+            if sheet is not None:
+                job_extras.keep_issued(job, rows, name, sheet, is_void)
+                if asked:
+                    sheets[name] = sheet.keep_own_rows()
+                    self._fill_settled_sheet(stage, index, is_settled, sheet)
             if name in inputs.forecasts:
                 own = rows.bounds[index * len(played.bounds) :][: len(played.bounds)]
                 bounds[name] = [column[self._place] for column in own]
@@ -108,7 +120,7 @@ class JobRun:
         if self._is_first_run:
             warn_unless_finite(inputs, bounds)
         self._keep(settling.rows_to_keep(job, merged, self._place, self._holds_start))
-        return inputs.result(bounds)
+        return wanted.result(inputs, bounds, sheets)
 
     def _warn_of_notes(self, notes: Any) -> None:
         warnings, rows = self._inputs.warnings, self._merged.rows
@@ -134,6 +146,19 @@ class JobRun:
             played = stage.replay(given.rows, given.order, given.rows.forecasts[index])
             for column, new in zip(bounds, played.bounds, strict=True):
                 np.copyto(column, new[given.place], where=again)
+
+    def _fill_settled_sheet(
+        self, stage: replaying.Stage, index: int, is_settled: Any, sheet: Sheet
+    ) -> None:
+        """An input that holds a series from its start can give what the job does not have."""
+        inputs, given = self._inputs, self._given
+        again = is_settled & self._holds_start[given.rows.series[given.place]]
+        again &= ~np.isnan(given.rows.forecasts[index][given.place])
+        if job_extras.has_gaps(sheet, again):
+            other = Sheet(inputs.call.wanted, inputs, given.rows, given.place)
+            stage.replay(given.rows, given.order, given.rows.forecasts[index], sheet=other)
+            job_extras.fill_gaps(sheet, other.keep_own_rows(), again)
+        job_extras.uncross(sheet)
 
     def _keep(self, rows: Rows) -> None:
         if len(self._waiting):

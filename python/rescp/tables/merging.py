@@ -45,7 +45,7 @@ def merge(
         column[old_place] = values
         return column
 
-    lists = old.forecasts, old.covariates, old.bounds, old.provisional
+    lists = old.forecasts, old.covariates, old.bounds, old.provisional, old.extras
     rows = Rows(series, cutoff, time, missing(0), *([spread(c) for c in one] for one in lists))
     covariates_changed = np.zeros(len(new), bool)
     for column, values in zip(rows.covariates, new.covariates, strict=True):

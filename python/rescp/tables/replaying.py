@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from rescp import _core
 from rescp.tables.frames import Floats, Ints, Mask
 from rescp.tables.rows import DisagreementError, Order, Rows
+from rescp.tables.wanted import Sheet
 
 # As `Note` and `Detail` in the core.
 WIDENED, STALLED = 1, 2
@@ -79,6 +80,7 @@ class Stage(NamedTuple):
         settles: bool = False,
         first_actual: Mask | None = None,
         details: bool = False,
+        sheet: Sheet | None = None,
     ) -> Played:
         request, levels, threads, progress = self
         played = Played(
@@ -88,7 +90,7 @@ class Stage(NamedTuple):
         )
         fresh = np.zeros(0, np.uint8) if first_actual is None else first_actual.view(np.uint8)
         columns = order.rows, order.starts, rows.cutoff, rows.time, rows.y, fresh, forecast
-        results = played.bounds, played.notes, played.details
+        results = played.bounds, played.notes, played.details, sheet and sheet.for_core
         threads = max(min(threads, len(rows) // _ROWS_WORTH_A_THREAD), 1)
         batches = _batches(np.diff(order.starts), threads)
         queue = iter(batches)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -32,6 +32,7 @@ class Rows:
     # Only a job's rows have these.
     bounds: list[Floats]  # for each forecast and then level, the lower and the upper
     provisional: list[Mask]  # for each forecast: a later run may replace the bounds
+    extras: list[Floats] = field(default_factory=list)  # see `Job.extra_keys`
 
     def __len__(self) -> int:
         return len(self.time)
@@ -49,7 +50,7 @@ def combine(parts: Sequence[Rows], make: Callable[[Sequence[Any]], Any]) -> Rows
     def each(*same: Any) -> Any:
         return list(map(make, zip(*same, strict=True))) if isinstance(same[0], list) else make(same)
 
-    return Rows(*(each(*(getattr(part, field.name) for part in parts)) for field in fields(Rows)))
+    return Rows(*(each(*(getattr(part, one.name) for part in parts)) for one in fields(Rows)))
 
 
 def missing(count: int) -> Floats:

@@ -12,6 +12,7 @@ from rescp.tables.frames import Floats
 from rescp.tables.inputs import Inputs
 from rescp.tables.replaying import Progress, Stage
 from rescp.tables.rows import DisagreementError, Rows
+from rescp.tables.wanted import Sheet
 
 Callback = Callable[[int], object] | None
 
@@ -21,17 +22,20 @@ def run_once(inputs: Inputs, threads: int, callback: Callback) -> Any:
     given = inputs.given(inputs.forecasts, threads)
     progress = Progress(callback, len(inputs.table), len(given.rows) * len(inputs.forecasts))
     stage = make_stage(inputs, given.rows, threads, progress)
-    bounds = {}
+    bounds, sheets, wanted = {}, {}, inputs.call.wanted
     for name, forecast in zip(inputs.forecasts, given.rows.forecasts, strict=True):
+        sheet = Sheet(wanted, inputs, given.rows, given.place) if wanted else None
         try:
-            played = stage.replay(given.rows, given.order, forecast)
+            played = stage.replay(given.rows, given.order, forecast, sheet=sheet)
         except DisagreementError as error:  # with a history, merging has found them all
             error.refuse(inputs.table)
         bounds[name] = list(played.bounds[:, given.place])
+        if sheet is not None:
+            sheets[name] = sheet.keep_own_rows()
         if not inputs.options.has_cutoffs:
             inputs.warnings.add(warning.WIDENED, played.notes[given.place] == replaying.WIDENED)
     warn_unless_finite(inputs, bounds)
-    return inputs.result(bounds)
+    return wanted.result(inputs, bounds, sheets)
 
 
 def make_stage(inputs: Inputs, rows: Rows, threads: int, progress: Progress) -> Stage:

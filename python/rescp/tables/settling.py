@@ -87,8 +87,11 @@ def keep_issued(
     played: Played,
     levels: Sequence[float],
     settler: Settler,
-) -> None:
-    """Put one forecast's new bounds in the rows, where none were issued or those no longer hold."""
+) -> Mask:
+    """Put one forecast's new bounds in the rows, where none were issued or those no longer hold.
+
+    Return the rows whose old bounds no longer hold.
+    """
     rows, series = merged.rows, merged.rows.series
     was_played = ~np.isnan(played.bounds[0])
     provisional, revised = rows.provisional[forecast], merged.revised[forecast]
@@ -109,6 +112,8 @@ def keep_issued(
     for index, new in enumerate(played.bounds):
         np.copyto(bounds[index], new, where=replaced[index // 2])
     _nest(bounds, replaced, np.argsort(levels).tolist())
+    void: Mask = was_played & is_void
+    return void
 
 
 def _nest(bounds: list[Floats], is_new: list[Mask], ascending: list[int]) -> None:
