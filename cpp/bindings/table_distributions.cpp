@@ -2,6 +2,8 @@
 #include <pybind11/numpy.h>
 #include <pybind11/stl.h>
 
+#include <set>
+#include <string>
 #include <utility>
 
 #include "bindings.hpp"
@@ -15,23 +17,22 @@ namespace {
 using distribution::Total;
 
 // The caller keeps the arrays alive.
-tables::DistributionResults make_results(std::size_t rows, std::vector<double> chances,
-                                         std::optional<int> total, Array<double> quantiles,
-                                         Array<double> bands, Array<double> details,
-                                         std::uint32_t seed, const Array<std::int64_t>& path_places,
-                                         const Array<std::uint32_t>& path_streams,
-                                         Array<double> paths) {
+tables::DistributionResults make_results(
+    std::size_t rows, std::vector<double> chances, const std::optional<std::string>& total,
+    const std::set<std::string>& followed, Array<double> quantiles, Array<double> bands,
+    Array<double> details, std::uint32_t seed, const Array<std::int64_t>& path_places,
+    const Array<std::uint32_t>& path_streams, Array<double> paths) {
   distribution::check_chances("quantiles", chances);
   check_size("quantiles", quantiles.size(), chances.size() * rows);
-  return {rows,
-          std::move(chances),
-          total ? std::optional(static_cast<Total>(*total)) : std::nullopt,
-          room(quantiles),
-          room(bands),
-          room(details),
-          seed,
-          view(path_places),
-          view(path_streams),
+  std::optional<Total> own;
+  std::vector<Total> kinds;
+  for (std::size_t i = 0; i < distribution::total_names.size(); ++i) {
+    const std::string name = distribution::total_names[i];
+    if (name == total) own = static_cast<Total>(i);
+    if (name == total || followed.contains(name)) kinds.push_back(static_cast<Total>(i));
+  }
+  return {rows,        std::move(chances), own,  std::move(kinds),  room(quantiles),
+          room(bands), room(details),      seed, view(path_places), view(path_streams),
           room(paths)};
 }
 

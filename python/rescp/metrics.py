@@ -1,4 +1,4 @@
-"""Scores of intervals.
+"""Scores of intervals and quantiles.
 
 The bounds have the shape of `y`, or more axes after it, such as horizon and level. Each metric
 averages over time, the first axis, and keeps the others. Cells with a NaN are skipped. Infinite
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from rescp._arrays import as_floats
+from rescp.distribution import as_chances
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -54,6 +55,34 @@ def winkler(
             f"level has shape {alpha.shape}; give one for each of the bounds' last axis"
         )
     return _mean(interval_scores(actual, low, high, alpha, side), known)
+
+
+def pinball(y: ArrayLike, values: ArrayLike, quantiles: ArrayLike) -> Any:
+    """The mean pinball loss of each quantile; lower is better.
+
+    Several `quantiles` go with the last axis of `values`, as `run_quantiles` takes and gives them.
+    """
+    actual, given, _, known = _aligned(y, values, values)
+    chances = as_chances(quantiles)
+    if chances.ndim > 0 and (given.ndim < 2 or chances.shape != given.shape[-1:]):
+        raise ValueError(
+            f"values has shape {given.shape} and quantiles has {chances.shape}; give one for each "
+            "of the values' last axis"
+        )
+    errors = actual - given
+    return _mean(np.maximum(chances * errors, (chances - 1) * errors), known)
+
+
+def crps(y: ArrayLike, values: ArrayLike, quantiles: ArrayLike) -> Any:
+    """The continuous ranked probability score, from quantiles as for `pinball`; lower is better.
+
+    It is twice the integral of the pinball loss over the chances, here by the trapezoid rule.
+    """
+    chances = np.atleast_1d(as_chances(quantiles))
+    losses, order = pinball(y, values, chances), np.argsort(chances)
+    edges = np.concatenate([[0], chances[order], [1]])
+    score = losses[..., order] @ (edges[2:] - edges[:-2])
+    return float(score) if score.ndim == 0 else score
 
 
 def interval_scores(y: Floats, lower: Floats, upper: Floats, alpha: Any, side: str) -> Floats:

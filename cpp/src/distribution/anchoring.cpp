@@ -27,6 +27,7 @@ class Stretch {
   }
 
   // With at least one point. Each tail stretches as its outermost point has, seen from the median.
+  // A point near the median says little of that, so `least_reach` is added to both distances.
   void apply(std::span<Margin::Knot> knots, double median, double least_reach) const {
     const auto tail_slope = [&](const Point& end, double outwards) {
       const double before = outwards * (end.from - median) + least_reach;
@@ -52,7 +53,7 @@ class Stretch {
     double from;
     double to;
   };
-  std::array<Point, most_anchors + most_masses + 2> points_;
+  std::array<Point, most_anchors + most_masses + middle_knots.size() + 1> points_;
   std::size_t count_ = 0;
 };
 
@@ -111,10 +112,9 @@ class Margin::Anchoring {
         if (!is_warm) resolved.upper = std::min(resolved.upper, scores.upper - same_score);
       }
     }
-    has_pairs_ = side == Side::both;
   }
 
-  // Point masses stay where they are, and the median nearly so.
+  // Point masses stay where they are, and so does the middle, which is learned for itself.
   void stretch() {
     const double median = margin_.unrounded(0);
     Stretch stretch;
@@ -127,11 +127,12 @@ class Margin::Anchoring {
     for (const auto [value, chance] : masses_) {
       if (chance > 0) stretch.add(value, value);
     }
-    const auto shift = [&](std::size_t i) { return anchors_[i].knot.value - anchors_[i].sketched; };
-    const double middle_shift = has_pairs_ && count_ > 0 ? (shift(0) + shift(1)) / 2 : 0;
-    stretch.add(median, median + tuning::median_follows * middle_shift);
-    // A bound near the median says little of how to stretch a tail.
-    stretch.apply(knots_, median, (margin_.unrounded(0.25) - margin_.unrounded(-0.25)) / 2);
+    for (const std::size_t knot : {median_knot, middle_knots.front(), middle_knots.back()}) {
+      const double value = margin_.unrounded(knot_scores()[knot]);
+      stretch.add(value, value);
+    }
+    const double least_reach = (margin_.unrounded(0.25) - margin_.unrounded(-0.25)) / 2;
+    stretch.apply(knots_, median, least_reach);
     for (const Anchor& anchor : anchors()) pin(anchor.knot);
   }
 
@@ -185,7 +186,6 @@ class Margin::Anchoring {
   std::array<PointMass, most_masses> masses_;  // lowest first
   std::array<Anchor, most_anchors> anchors_;   // lowest level first
   std::size_t count_ = 0;
-  bool has_pairs_ = false;
 };
 
 void Margin::set(const Sketch& sketch, const Issued& issued, const Layout& layout) {

@@ -48,13 +48,23 @@ Copula::Copula(std::size_t positions, std::vector<double> correlations, Extremes
 }
 
 // Calls `take(path, position, score)` for correlated normal scores: L times independent ones.
-void Copula::draw(std::size_t positions, Random& random, std::size_t paths,
-                  const auto& take) const {
+// Along a unit vector that is given, those are stratified: each path takes the next quantile.
+void Copula::draw(std::size_t positions, Random& random, std::size_t paths, const auto& take,
+                  std::span<const float> even_along) const {
   std::array<Lanes, most_positions> independent;
   for (std::size_t first = 0; first < paths; first += block) {
     const auto count = static_cast<int>(std::min<std::size_t>(block, paths - first));
     for (std::size_t i = 0; i < positions; ++i) {
       for (float& one : independent[i]) one = static_cast<float>(draw_normal(random));
+    }
+    if (!even_along.empty()) {
+      Lanes gaps;
+      for (int lane = 0; lane < block; ++lane) {
+        const double place = static_cast<double>(first + lane) + 0.5;
+        gaps[lane] = static_cast<float>(bounded_score(place / static_cast<double>(paths)));
+      }
+      for (std::size_t i = 0; i < positions; ++i) gaps -= even_along[i] * independent[i];
+      for (std::size_t i = 0; i < positions; ++i) independent[i] += even_along[i] * gaps;
     }
     for (std::size_t i = 0; i < positions; ++i) {
       const float* row = &factor_[triangle(i)];
@@ -71,6 +81,22 @@ void Copula::sample(std::span<const Margin> margins, Random random, std::size_t 
     const std::size_t column = to.columns != nullptr ? to.columns[position] : position;
     to.first[path * to.stride + column] = margins[position].draw(score);
   });
+}
+
+// With the margins' spreads w, the sum is about w'L e, and so follows e along L'w.
+void Copula::sample_evenly(std::span<const Margin> margins, Random random,
+                           std::span<double> values) const {
+  const std::size_t positions = margins.size();
+  Eigen::VectorXd direction = Eigen::VectorXd::Zero(static_cast<Eigen::Index>(positions));
+  for (std::size_t i = 0; i < positions; ++i) {
+    const double spread = margins[i].draw(2) - margins[i].draw(-2);
+    for (std::size_t j = 0; j <= i; ++j) direction.data()[j] += spread * factor_[triangle(i) + j];
+  }
+  const Eigen::VectorXf unit = direction.stableNormalized().cast<float>();
+  const auto take = [&](std::size_t path, std::size_t position, double score) {
+    values[path * positions + position] = margins[position].draw(score);
+  };
+  draw(positions, random, values.size() / positions, take, {unit.data(), positions});
 }
 
 double Copula::simulated_reach(std::span<const Margin> margins, double level, Side side) const {

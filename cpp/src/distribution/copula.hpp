@@ -51,13 +51,18 @@ class Copula {
   // The first paths do not depend on how many follow.
   void sample(std::span<const Margin> margins, Random random, std::size_t paths,
               Destination to) const;
+  // The same paths in rows, but evenly spread over their sum. They are then not independent, and
+  // give the quantiles of a total as well as many times more would. The margins are all warm.
+  void sample_evenly(std::span<const Margin> margins, Random random,
+                     std::span<double> values) const;
   // The `reach` of Margin::band that holds all these margins' actuals at once with this chance.
   [[nodiscard]] double joint_reach(std::span<const Margin> margins, double level, Side side) const;
 
   void describe(Archive& archive);
 
  private:
-  void draw(std::size_t positions, Random& random, std::size_t paths, const auto& take) const;
+  void draw(std::size_t positions, Random& random, std::size_t paths, const auto& take,
+            std::span<const float> even_along = {}) const;
   [[nodiscard]] double simulated_reach(std::span<const Margin> margins, double level,
                                        Side side) const;
 

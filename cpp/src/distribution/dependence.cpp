@@ -13,12 +13,8 @@ void Dependence::issue(std::int64_t cutoff, std::span<const std::int64_t> times,
                        std::span<const Margin> margins) {
   if (std::ranges::count_if(margins, &Margin::is_warm) < 2) return;
   if (open_.empty() || open_.back().cutoff != cutoff) {
-    const auto since = [](std::int64_t from, std::int64_t to) {
-      return static_cast<double>(to) - static_cast<double>(from);
-    };
-    const double weight = cutoff_weight(since(last_cutoff_, cutoff), since(cutoff, times.back()));
+    const double weight = spacing_.follow(cutoff, times.back());
     if (!(weight > 0)) return;
-    last_cutoff_ = cutoff;
     open_.push_back({cutoff, weight, {}, {}, {}});
   }
   OpenCutoff& open = open_.back();
@@ -144,12 +140,8 @@ void Dependence::OpenCutoff::describe(Archive& archive) {
 
 void Dependence::describe(Archive& archive) {
   if (!archive.transfers()) return;
-  auto count = static_cast<std::uint32_t>(open_.size());
-  archive("open_count", count);
-  archive.require([&] { return count <= tuning::most_open_cutoffs + 1; });
-  open_.resize(count);
-  archive.list("open", count, [&](std::size_t i) { open_[i].describe(archive); });
-  archive("last_cutoff", last_cutoff_);
+  describe_open(archive, open_);
+  spacing_.describe(archive);
   archive.any_numbers("products", products_);
   archive.any_numbers("extremes", recent_extremes_);
   archive("steering", extremes_.steering);

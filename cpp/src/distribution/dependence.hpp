@@ -6,7 +6,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <span>
 #include <vector>
@@ -19,6 +18,32 @@ namespace rescp::distribution {
 // much of a span a cutoff stands for, or 0 if it is too soon after the last one that was followed.
 inline double cutoff_weight(double since_last, double span) {
   return since_last * tuning::cutoffs_per_span < span ? 0 : std::min(since_last / span, 1.0);
+}
+
+// Chooses the cutoffs to follow.
+class CutoffSpacing {
+ public:
+  // Returns the `cutoff_weight` of one whose last forecast is for `last_time`.
+  double follow(std::int64_t cutoff, std::int64_t last_time) {
+    const auto now = static_cast<double>(cutoff);
+    const double weight = cutoff_weight(now - last_, static_cast<double>(last_time) - now);
+    if (weight > 0) last_ = now;
+    return weight;
+  }
+  void describe(Archive& archive) { archive("last_cutoff", last_); }
+
+ private:
+  double last_ = -HUGE_VAL;
+};
+
+// For cutoffs that await their actuals.
+template <class Open>
+void describe_open(Archive& archive, std::vector<Open>& open) {
+  auto count = static_cast<std::uint32_t>(open.size());
+  archive("open_count", count);
+  archive.require([&] { return count <= tuning::most_open_cutoffs + 1; });
+  open.resize(count);
+  archive.list("open", count, [&](std::size_t i) { open[i].describe(archive); });
 }
 
 class Dependence {
@@ -59,7 +84,7 @@ class Dependence {
 
   Side side_;
   std::vector<OpenCutoff> open_;  // oldest first
-  std::int64_t last_cutoff_ = std::numeric_limits<std::int64_t>::min();
+  CutoffSpacing spacing_;
   std::vector<double> products_;  // discounted sums of products of normal scores: a lower triangle
   std::vector<double> recent_extremes_;  // oldest first
   Extremes extremes_;

@@ -22,16 +22,14 @@ void QuantileSteering::allocate() {
 void QuantileSteering::write_margin(const Target& target, Sketch sketch, Margin& margin) {
   if (is_used_ == 0) allocate();
   Quantiles& quantiles = sketch.quantiles;
-  const double unit = quantiles[median_knot + outer - 1] - quantiles[median_knot - outer + 1];
+  const double unit = quantiles[knots.back() - 1] - quantiles[knots.front() + 1];
   // Where single values have a large chance, no quantile has exactly its share below it.
   const bool is_smooth =
       unit > tuning::least_steered_ticks * layout_.options.tick.value_or(0) &&
       sketch.masses[0].chance + sketch.masses[1].chance < tuning::most_steered_mass;
-  const double* shifts = &shifts_[target.learner * knots.size()];
-  for (std::size_t i = 0; is_smooth && i < knot_count; ++i) {
-    const std::size_t distance = i < median_knot ? median_knot - i : i - median_knot;
-    const double share = static_cast<double>(std::min(distance, outer)) / outer;
-    quantiles[i] += unit * (shifts[1] + share * (shifts[i < median_knot ? 0 : 2] - shifts[1]));
+  if (is_smooth) {
+    const double* shifts = &shifts_[target.learner * knots.size()];
+    shift_middle(quantiles, {unit * shifts[0], unit * shifts[1], unit * shifts[2]});
   }
   margin.set(sketch, {target.forecast, target.intervals, target.warm_level}, layout_);
   for (std::size_t i = 0; i < knots.size(); ++i) {
@@ -45,7 +43,7 @@ void QuantileSteering::learn(double y, const Target& target) {
   const double* issued = &issued_[target.slot * knots.size()];
   if (std::isnan(issued[0])) return;
   const double rate =
-      tuning::quantile_steering * gamma_ / std::sqrt(layout_.learner_leads[target.learner]);
+      gamma_ * std::min(1.0, tuning::fully_steered_lead / layout_.learner_leads[target.learner]);
   y = std::clamp(y, layout_.open.lower, layout_.open.upper);
   for (std::size_t i = 0; i < knots.size(); ++i) {
     // A quantile on a limit may have any share on it.
@@ -53,7 +51,7 @@ void QuantileSteering::learn(double y, const Target& target) {
     const double below = y < issued[i] ? 1 : (y == issued[i] ? 0.5 : 0);
     double& shift = shifts_[target.learner * knots.size() + i];
     const double push = is_free ? knot_chance(knots[i]) - below : 0;
-    shift = clip(shift + rate * (push - tuning::shift_leak * shift), tuning::shift_limit);
+    shift = clip(shift + rate * push, tuning::shift_limit);
   }
 }
 

@@ -35,8 +35,7 @@ class QuantileSteering {
   void describe(Archive& archive, std::span<const Target> pending);
 
  private:
-  static constexpr std::size_t outer = 4;  // knots from the median: the chances 0.19 and 0.81
-  static constexpr std::array knots{median_knot - outer, median_knot, median_knot + outer};
+  static constexpr auto knots = middle_knots;
 
   void learn(double y, const Target& target);
   void allocate();

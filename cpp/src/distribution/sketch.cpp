@@ -54,6 +54,15 @@ const Quantiles& knot_scores() {
   return scores;
 }
 
+void shift_middle(Quantiles& quantiles, const ByMiddleKnot& shifts) {
+  quantiles[median_knot] += shifts[1];
+  for (std::size_t distance = 1; distance <= median_knot; ++distance) {
+    const double share = static_cast<double>(std::min(distance, middle_reach)) / middle_reach;
+    quantiles[median_knot - distance] += shifts[1] + share * (shifts[0] - shifts[1]);
+    quantiles[median_knot + distance] += shifts[1] + share * (shifts[2] - shifts[1]);
+  }
+}
+
 std::size_t resolved_knots(double count) {
   std::size_t last = 3;  // the quartiles, however few the values
   while (last + 2 < median_knot && knot_tails[last + 1] * (count + 1) >= tuning::scores_beyond_knot)

@@ -26,10 +26,19 @@ constexpr double knot_chance(std::size_t knot) {
   return knot <= median_knot ? knot_tails[median_knot - knot] : 1 - knot_tails[knot - median_knot];
 }
 
+// The knots at the chances 0.19, 0.5 and 0.81, where the middle of a distribution is learned.
+inline constexpr std::size_t middle_reach = 4;
+inline constexpr std::array middle_knots{median_knot - middle_reach, median_knot,
+                                         median_knot + middle_reach};
+using ByMiddleKnot = std::array<double, middle_knots.size()>;
+
 // A value for each knot, lowest first.
 using Quantiles = std::array<double, knot_count>;
 
 const Quantiles& knot_scores();  // the normal scores of their chances
+
+// Moves the middle knots by these amounts, and the others as their neighbours among those.
+void shift_middle(Quantiles& quantiles, const ByMiddleKnot& shifts);
 
 // How many knots on each side of the median so many values can place.
 std::size_t resolved_knots(double count);

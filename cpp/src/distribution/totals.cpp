@@ -4,6 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "distribution/normal.hpp"
+#include "parts/running.hpp"
+
 namespace rescp::distribution {
 
 double total_of(std::span<const double> values, Total how) {
@@ -13,24 +16,65 @@ double total_of(std::span<const double> values, Total how) {
   return how == Total::max ? std::ranges::max(values) : std::ranges::min(values);
 }
 
-void TotalSampler::draw(std::span<const Margin> margins, const Copula& copula, Total how,
-                        Random random) {
-  const auto count = static_cast<std::size_t>(tuning::total_draws);
-  const std::size_t positions = margins.size();
-  paths_.resize(count * positions);
-  copula.sample(margins, random, count, {paths_.data(), positions});
-  sorted_.resize(count);
-  for (std::size_t path = 0; path < count; ++path) {
-    sorted_[path] = total_of(std::span(paths_).subspan(path * positions, positions), how);
+void TotalForecaster::issue(std::int64_t cutoff, std::span<const std::int64_t> times,
+                            std::span<const double> paths) {
+  sorted_.resize(paths.size() / times.size());
+  for (std::size_t path = 0; path < sorted_.size(); ++path) {
+    sorted_[path] = total_of(paths.subspan(path * times.size(), times.size()), how_);
   }
   std::ranges::sort(sorted_);
+  const double weight = spacing_.follow(cutoff, times.back());
+  if (!(weight > 0) || static_cast<double>(open_.size()) >= tuning::most_open_cutoffs) return;
+  Open& open = open_.emplace_back(
+      Open{weight, {times.begin(), times.end()}, std::vector(times.size(), not_a_number), {}});
+  const auto stride = static_cast<std::size_t>(tuning::total_draws / tuning::kept_totals);
+  for (std::size_t i = stride / 2; i < sorted_.size(); i += stride)
+    open.totals.push_back(sorted_[i]);
 }
 
-// The conformal rank, counted from the nearer end, so that both tails are alike.
-double TotalSampler::quantile(double chance) const {
-  const std::size_t count = sorted_.size();
-  const std::size_t rank = std::min(conformal_rank(count, std::max(chance, 1 - chance)), count);
-  return sorted_[chance < 0.5 ? count - rank : rank - 1];
+void TotalForecaster::learn(const Open& open) {
+  const double total = total_of(open.actuals, how_);
+  if (std::isnan(total)) return;
+  const auto count = static_cast<double>(open.totals.size());
+  const auto equal = std::ranges::equal_range(open.totals, total);
+  // On a point mass the score could be any of many. Take the moments of them all: over the chances
+  // from a to b, those of z and z^2 are -[phi(z)] / (b - a) and 1 - [z phi(z)] / (b - a).
+  const double from = static_cast<double>(equal.begin() - open.totals.begin()) / (count + 1);
+  const double to = from + static_cast<double>(equal.size() + 1) / (count + 1);
+  const double low = bounded_score(from);
+  const double high = bounded_score(to);
+  const double kept = 1 - open.weight * (1 - tuning::forgetting);
+  const double per_chance = open.weight / (to - from);
+  weight_ = kept * weight_ + open.weight;
+  sum_ = kept * sum_ + per_chance * (normal_density(low) - normal_density(high));
+  squares_ = kept * squares_ + open.weight +
+             per_chance * (low * normal_density(low) - high * normal_density(high));
+}
+
+double TotalForecaster::quantile(double chance) const {
+  const double weight = weight_ + tuning::total_prior_cutoffs;
+  const double mean = sum_ / weight;
+  const double deviation =
+      std::sqrt((squares_ + tuning::total_prior_cutoffs) / weight - mean * mean);
+  const double place =
+      normal_chance(mean + deviation * normal_score(chance)) * static_cast<double>(sorted_.size());
+  return sorted_[place > 0 ? std::min(static_cast<std::size_t>(place), sorted_.size() - 1) : 0];
+}
+
+void TotalForecaster::Open::describe(Archive& archive) {
+  archive("weight", weight);
+  archive.any_numbers("times", times);
+  archive.any_numbers("actuals", actuals);
+  archive.any_numbers("totals", totals);
+  archive.require([&] { return !times.empty() && actuals.size() == times.size(); });
+}
+
+void TotalForecaster::describe(Archive& archive) {
+  describe_open(archive, open_);
+  spacing_.describe(archive);
+  archive("weight", weight_);
+  archive("sum", sum_);
+  archive("squares", squares_);
 }
 
 }  // namespace rescp::distribution

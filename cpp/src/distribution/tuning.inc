@@ -9,12 +9,10 @@ TUNED(most_tail_index, 0.4)
 
 // ---- Bending a sketch to the issued bounds (anchoring.cpp)
 TUNED(least_mass, 0.002)     // a point mass with a smaller chance is left out
-TUNED(median_follows, 0.5)   // this share of the shift of the innermost interval's middle
 TUNED(tail_stretch_limit, 2) // beyond the outermost bound, as a factor either way
 
 // ---- Steering the middle (quantile_steering.cpp)
-TUNED(quantile_steering, 1)     // times the method's gamma
-TUNED(shift_leak, 0.03)
+TUNED(fully_steered_lead, 8)    // the rate is the method's gamma up to here, and then falls as 1 / lead
 TUNED(shift_limit, 0.75)        // interquartile ranges
 TUNED(least_steered_ticks, 4)   // in an interquartile range
 TUNED(most_steered_mass, 0.15)
@@ -22,7 +20,7 @@ TUNED(most_steered_mass, 0.15)
 // ---- Dependence across leads (dependence.cpp, score_journal.hpp)
 TUNED(cutoffs_per_span, 8)  // at most so many cutoffs are followed in the time that one spans
 TUNED(most_open_cutoffs, 32)
-TUNED(forgetting, 0.995)  // for each span
+TUNED(forgetting, 0.998)  // for each span
 TUNED(shrinkage, 0.01)    // of the correlations, towards 0
 TUNED(prior_correlation, 0.8)  // of neighbouring leads
 TUNED(prior_cutoffs, 3)        // the weight of that
@@ -39,3 +37,5 @@ TUNED(joint_draws, 2048)
 
 // ---- Totals (totals.cpp)
 TUNED(total_draws, 1024)
+TUNED(kept_totals, 128)  // of those, until the actual total comes
+TUNED(total_prior_cutoffs, 80)  // whose normal scores count as standard

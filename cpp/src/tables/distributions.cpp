@@ -7,6 +7,7 @@
 namespace rescp::tables {
 
 using distribution::Margin;
+using distribution::Total;
 
 SeriesDistributions::SeriesDistributions(const Request& request, const SeriesRows& rows,
                                          const Actuals& actuals, const DistributionResults& results,
@@ -17,14 +18,26 @@ SeriesDistributions::SeriesDistributions(const Request& request, const SeriesRow
       results_(results),
       dependence_(request.model.options.side),
       cutoff_(cutoff) {
+  for (std::size_t i = 0; i < distribution::total_names.size(); ++i)
+    totals_.emplace_back(static_cast<Total>(i));
   Archive archive = Archive::load(GroupReader(saved));
+  describe(archive);
+}
+
+void SeriesDistributions::describe(Archive& archive) {
   archive("dependence", dependence_);
+  archive.group("totals", [&] {
+    for (const Total how : results_.followed_totals) {
+      archive(distribution::total_names[static_cast<std::size_t>(how)],
+              totals_[static_cast<std::size_t>(how)]);
+    }
+  });
 }
 
 void SeriesDistributions::save(std::string& model) {
   RecordWriter records(model);
   Archive archive = Archive::save(records);
-  archive("dependence", dependence_);
+  describe(archive);
 }
 
 void SeriesDistributions::begin_cutoff(std::size_t first, std::size_t end) {
@@ -66,9 +79,27 @@ void SeriesDistributions::issue(std::size_t first, std::size_t end, Ledger& ledg
     const Time before = std::exchange(cutoff_, rows_.cutoff[first]);
     actuals_.for_each(before, cutoff_, [&](Time time, double y) { dependence_.observe(time, y); });
     dependence_.settle(cutoff_);
-    dependence_.issue(cutoff_, std::span(rows_.time).subspan(first, end - first), margins_);
+    const auto times = std::span(rows_.time).subspan(first, end - first);
+    dependence_.issue(cutoff_, times, margins_);
+    if (!results_.followed_totals.empty()) follow_totals(times);
   }
   write(layout);
+}
+
+void SeriesDistributions::follow_totals(std::span<const Time> times) {
+  const bool is_warm = std::ranges::all_of(margins_, &Margin::is_warm);
+  if (is_warm) {
+    // Each cutoff has random numbers of its own, so that their errors do not add up.
+    const auto bits = static_cast<std::uint64_t>(cutoff_);
+    const Random random(static_cast<std::uint32_t>(bits), static_cast<std::uint32_t>(bits >> 32));
+    values_.resize(static_cast<std::size_t>(distribution::tuning::total_draws) * times.size());
+    dependence_.copula(times.size())->sample_evenly(margins_, random, values_);
+  }
+  for (const Total how : results_.followed_totals) {
+    distribution::TotalForecaster& own = totals_[static_cast<std::size_t>(how)];
+    own.settle(cutoff_, [&](Time time) { return actuals_.find(time); });
+    if (is_warm) own.issue(cutoff_, times, values_);
+  }
 }
 
 void SeriesDistributions::issue_open() {
@@ -117,7 +148,7 @@ void SeriesDistributions::write_joint_bands(const Layout& layout) {
   }
 }
 
-void SeriesDistributions::write_total(const Layout& layout, distribution::Total how) {
+void SeriesDistributions::write_total(const Layout& layout, Total how) {
   const auto total = [&](const auto& value_at) {
     values_.resize(margins_.size());
     for (std::size_t i = 0; i < values_.size(); ++i) values_[i] = value_at(i);
@@ -134,24 +165,19 @@ void SeriesDistributions::write_total(const Layout& layout, distribution::Total 
 
   const Interval open{total([&](std::size_t) { return layout.open.lower; }),
                       total([&](std::size_t) { return layout.open.upper; })};
-  if (warm_level_ > 0) {
-    // Each cutoff has random numbers of its own, so that their errors do not add up.
-    const auto bits = static_cast<std::uint64_t>(cutoff_);
-    totals_.draw(margins_, *dependence_.copula(margins_.size()), how,
-                 Random(static_cast<std::uint32_t>(bits), static_cast<std::uint32_t>(bits >> 32)));
-  }
+  const distribution::TotalForecaster& own = totals_[static_cast<std::size_t>(how)];
   for (std::size_t k = 0; k < results_.chances.size(); ++k) {
     const double chance = results_.chances[k];
     const double cold = chance == 0.5 ? forecast : (chance < 0.5 ? open.lower : open.upper);
-    put_all(results_.quantiles, k, warm_level_ > 0 ? totals_.quantile(chance) : cold);
+    put_all(results_.quantiles, k, warm_level_ > 0 ? own.quantile(chance) : cold);
   }
   const Side side = layout.options.side;
   for (std::size_t index = 0; index < layout.levels(); ++index) {
     const double level = layout.options.levels[index];
     const double tail = layout.tail(level);
     Interval band = open;
-    if (level <= warm_level_ && side != Side::upper) band.lower = totals_.quantile(tail);
-    if (level <= warm_level_ && side != Side::lower) band.upper = totals_.quantile(1 - tail);
+    if (level <= warm_level_ && side != Side::upper) band.lower = own.quantile(tail);
+    if (level <= warm_level_ && side != Side::lower) band.upper = own.quantile(1 - tail);
     put_all(results_.bands, 2 * index, band.lower);
     put_all(results_.bands, 2 * index + 1, band.upper);
   }

@@ -23,9 +23,10 @@ struct DistributionResults {
   std::size_t rows = 0;
   std::vector<double> chances;
   std::optional<distribution::Total> total;
-  std::span<double> quantiles;  // [chance][row]
-  std::span<double> bands;      // [level][lower, upper][row]: the joint ones, or the total's
-  std::span<double> details;    // [bias, scale, pit][row], or the total's [forecast, actual][row]
+  std::vector<distribution::Total> followed_totals;  // that one, and those of a job's other runs
+  std::span<double> quantiles;                       // [chance][row]
+  std::span<double> bands;    // [level][lower, upper][row]: the joint ones, or the total's
+  std::span<double> details;  // [bias, scale, pit][row], or the total's [forecast, actual][row]
 
   std::uint32_t seed = 0;
   std::span<const std::int64_t> path_places;    // [row]: its place in these two, or -1
@@ -51,6 +52,8 @@ class SeriesDistributions {
 
  private:
   void begin_cutoff(std::size_t first, std::size_t end);
+  void describe(Archive& archive);
+  void follow_totals(std::span<const Time> times);
   void write(const Layout& layout);
   void write_quantiles();
   void write_joint_bands(const Layout& layout);
@@ -66,6 +69,7 @@ class SeriesDistributions {
   const Actuals& actuals_;
   const DistributionResults& results_;
   distribution::Dependence dependence_;
+  std::vector<distribution::TotalForecaster> totals_;  // [Total]
   Time cutoff_;
 
   // Of the cutoff in hand.
@@ -74,7 +78,6 @@ class SeriesDistributions {
   double warm_level_ = 0;                      // that all its forecasts have reached
   std::vector<Interval> issued_;               // [position][level]
   std::vector<double> values_;
-  distribution::TotalSampler totals_;
 };
 
 }  // namespace rescp::tables

@@ -15,9 +15,20 @@ from rescp._extras import require
 require("narwhals", extra="tables")
 
 from rescp.tables.cutoffs import paths, totals  # noqa: E402
+from rescp.tables.distribution_figures import plot_fan, plot_paths, plot_reliability  # noqa: E402
 from rescp.tables.driver import intervals  # noqa: E402
 from rescp.tables.figure import plot  # noqa: E402
 from rescp.tables.monitor import status  # noqa: E402
 from rescp.tables.scores import evaluate  # noqa: E402
 
-__all__ = ["evaluate", "intervals", "paths", "plot", "status", "totals"]
+__all__ = [
+    "evaluate",
+    "intervals",
+    "paths",
+    "plot",
+    "plot_fan",
+    "plot_paths",
+    "plot_reliability",
+    "status",
+    "totals",
+]

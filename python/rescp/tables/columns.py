@@ -16,6 +16,7 @@ _LEVEL_DIGITS = 12  # more than anybody types, and fewer than arithmetic on leve
 _QUANTILE_DIGITS = 6  # evenly spaced ones, such as thirds, never end
 _BOUND = re.compile(r"(.+)-(lo|hi)-(\d+(?:\.\d+)?)", re.DOTALL)
 _QUANTILE = re.compile(r".+-(median|q-?\d+(?:\.\d+)?)", re.DOTALL)
+_OWN_QUANTILE = re.compile(r"(.+)-q-(\d+(?:\.\d+)?)", re.DOTALL)
 _DETAIL = re.compile(r"(.+)(-bias|-scale|-pit|_lower|_upper)", re.DOTALL)
 # What pandas and Dask leave of an index when it is reset or saved.
 _INDEX = re.compile(r"index|level_\d+|__index_level_\d+__|__null_dask_index__|Unnamed: \d+|")
@@ -186,6 +187,23 @@ def find_bounds(columns: Sequence[str]) -> dict[str, dict[float, tuple[str, str]
             f"among {listed(columns)}; add the intervals first"
         )
     return {forecast: dict(sorted(levels.items())) for forecast, levels in found.items()}
+
+
+def find_quantiles(columns: Sequence[str]) -> dict[str, dict[float, str]]:
+    """Map each forecast to its chances, lowest first, and those to their columns."""
+    found: dict[str, dict[float, str]] = {}
+    for name in columns:
+        if match := _OWN_QUANTILE.fullmatch(str(name)):
+            found.setdefault(match[1], {})[float(match[2]) / 100] = name
+    if not found:
+        raise ValueError(
+            Message(
+                f"no quantile columns such as 'forecast-q-10' among {listed(columns)}; "
+                "add them with ",
+                Option("quantiles"),
+            )
+        )
+    return {forecast: dict(sorted(chances.items())) for forecast, chances in found.items()}
 
 
 def _rounded(level: float) -> Decimal:

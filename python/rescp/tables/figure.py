@@ -24,9 +24,16 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from numpy.typing import NDArray
 
-_BLUE, _RED, _INK, _GREY = "#2a6fb0", "#d1342f", "#1c1c1c", "#808080"
+BLUE, RED, INK, GREY = "#2a6fb0", "#d1342f", "#1c1c1c", "#808080"
 # Colour-blind readers can tell these apart. More levels than these get a rainbow in their order.
-_LINE_COLORS = (_BLUE, "#e08a1e", "#009e73", "#cc79a7", _INK, "#56b4e9")
+_LINE_COLORS = (BLUE, "#e08a1e", "#009e73", "#cc79a7", INK, "#56b4e9")
+STYLE: Any = {
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "date.converter": "concise",
+    "text.usetex": False,
+    "font.size": 9,
+}
 _LEGEND_COLUMNS = 8
 _SERIES_TO_NAME = 10
 _MOST_POINTS = 4000  # of the rolling coverage: more than the panel has pixels
@@ -79,24 +86,19 @@ def plot(
     bands = [
         Band.read(data, order, lead, level, columns) for level, columns in found[forecast].items()
     ]
-    name, rows = _choose_rows(data, order, lead, series, horizon)
+    name, rows = choose_rows(data, order, lead, series, horizon)
     if window is None:  # one for all levels, which the one with the longest warm-up can fill
         scored = [rows[band.scored[rows]] for band in bands]
         window = default_window(data, min(filter(len, scored), key=len, default=rows[:0]))
-    time: NDArray[Any] = data.time
-    if data.time_kind != INTEGERS:
-        time = time.view("datetime64[ns]")
+    time = times_of(data)
     point = data.numbers(forecast) if forecast in data.columns else None
 
-    style: Any = {"axes.spines.top": False, "axes.spines.right": False, "date.converter": "concise"}
-    with pyplot.rc_context({**style, "text.usetex": False, "font.size": 9}):
+    with pyplot.rc_context(STYLE):
         figure = pyplot.figure(figsize=(10, 5.6), layout="constrained")
         grid = figure.add_gridspec(2, 2, height_ratios=(3, 2), width_ratios=(3, 1))
         top = figure.add_subplot(grid[0, :])
         _draw_bands(top, time, point, bands, rows[-last:])
-        title = forecast if name is None else f"{name}: {forecast}"
-        top.set_title(title, loc="left", fontweight="bold", parse_math=False)
-        top.set_ylabel(data.keys.target, parse_math=False)
+        set_labels(top, data, name, forecast)
         history = figure.add_subplot(grid[1, 0])
         _draw_rolling_coverage(history, time, bands, rows, window)
         if history.lines:  # below the panels, where it hides nothing however long it grows
@@ -112,11 +114,11 @@ def plot(
     return figure
 
 
-def _choose_rows(
+def choose_rows(
     table: Table, order: Ints, lead: Ints, series: object, horizon: int | None
 ) -> tuple[object, Ints]:
     """Return the series' name, and one row for each of its times."""
-    code = 0 if series is None else _find_series(table, series)
+    code = 0 if series is None else find_series(table, series)
     rows = order[table.codes[order] == code]
     if horizon is not None:
         rows = rows[lead[rows] == horizon]
@@ -126,11 +128,29 @@ def _choose_rows(
                     f"no cutoff lies {horizon} steps before its row; change ", Option("horizon")
                 )
             )
-    name = ", ".join(_texts(table.ids[code])) if table.keys.ids else None
-    return name, rows[np.append(np.diff(table.time[rows]) != 0, True)]
+    return series_name(table, code), rows[np.append(np.diff(table.time[rows]) != 0, True)]
 
 
-def _find_series(table: Table, series: object) -> int:
+def series_name(table: Table, code: int) -> str | None:
+    return ", ".join(_texts(table.ids[code])) if table.keys.ids else None
+
+
+def times_of(table: Table) -> NDArray[Any]:
+    return table.time if table.time_kind == INTEGERS else table.time.view("datetime64[ns]")
+
+
+def set_labels(axes: Axes, table: Table, name: object, forecast: str) -> None:
+    title = forecast if name is None else f"{name}: {forecast}"
+    axes.set_title(title, loc="left", fontweight="bold", parse_math=False)
+    axes.set_ylabel(table.keys.target, parse_math=False)
+
+
+def shade(index: int, count: int) -> tuple[float, ...]:
+    """Return the colour of one of so many bands, from the innermost."""
+    return tuple(1 - (1 - np.array([0.3, 0.56, 0.8])) * (0.55 - 0.4 * index / count))
+
+
+def find_series(table: Table, series: object) -> int:
     texts = _texts(series)
     for name in (str(series), texts[0] if len(texts) == 1 else labels.joined(texts)):
         if name in table.names:
@@ -166,10 +186,10 @@ def _draw_bands(
     axes: Axes, time: NDArray[Any], point: Floats | None, bands: list[Band], rows: Ints
 ) -> None:
     time, y = time[rows], bands[0].y[rows]
-    axes.plot(time, y, color=_INK, linewidth=1, label="actual", zorder=3)
+    axes.plot(time, y, color=INK, linewidth=1, label="actual", zorder=3)
     values = np.concatenate([y, *(b[rows] for band in bands for b in (band.lower, band.upper))])
     if point is not None:
-        axes.plot(time, point[rows], color=_BLUE, linewidth=0.8, label="forecast")
+        axes.plot(time, point[rows], color=BLUE, linewidth=0.8, label="forecast")
         values = np.append(values, point[rows])
     values = values[np.isfinite(values)]
     low, high = (values.min(), values.max()) if len(values) else (0, 1)
@@ -181,15 +201,19 @@ def _draw_bands(
             lower,
             upper,
             where=np.isfinite(band.lower[rows]) | np.isfinite(band.upper[rows]),
-            color=tuple(1 - (1 - np.array([0.3, 0.56, 0.8])) * (0.55 - 0.4 * index / len(bands))),
+            color=shade(index, len(bands)),
             linewidth=0,
             label=_percent(band.level),
             zorder=-index,
         )
     missed = bands[-1].missed[rows]
     label = f"outside {_percent(bands[-1].level)}"
-    axes.scatter(time[missed], y[missed], s=14, color=_RED, label=label, zorder=4)
+    axes.scatter(time[missed], y[missed], s=14, color=RED, label=label, zorder=4)
     axes.set_ylim(low - margin, high + margin)
+    add_legend(axes)
+
+
+def add_legend(axes: Axes) -> None:
     axes.margins(x=0)
     axes.legend(
         loc="lower right",
@@ -221,7 +245,7 @@ def _draw_rolling_coverage(
         axes.axhline(100 * band.level, color=color, linewidth=0.8, linestyle="--")
     if not axes.lines:
         note = f"fewer than {window} scored intervals"
-        axes.text(0.5, 0.5, note, ha="center", color=_GREY, transform=axes.transAxes)
+        axes.text(0.5, 0.5, note, ha="center", color=GREY, transform=axes.transAxes)
         axes.set(xticks=[], yticks=[])
     axes.margins(x=0)
     axes.set_title(f"Coverage of the last {window} intervals (%); dashed: the level", loc="left")
@@ -231,7 +255,7 @@ def _draw_calibration(axes: Axes, bands: list[Band], rows: Ints) -> None:
     misses = {band.level: band.missed[rows[band.scored[rows]]] for band in bands}
     observed = {100 * level: 100 * (1 - m.mean()) for level, m in misses.items() if len(m)}
     low = max(min([*observed, *observed.values(), 90]) - 10, 0)
-    axes.plot([low, 100], [low, 100], color=_GREY, linewidth=0.8, linestyle="--")
-    axes.plot(list(observed), list(observed.values()), "o-", color=_BLUE, markersize=4)
+    axes.plot([low, 100], [low, 100], color=GREY, linewidth=0.8, linestyle="--")
+    axes.plot(list(observed), list(observed.values()), "o-", color=BLUE, markersize=4)
     axes.set(xlabel="level (%)", ylabel="covered (%)")
     axes.set_title("Calibration", loc="left")

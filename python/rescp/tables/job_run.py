@@ -94,7 +94,10 @@ class JobRun:
             is_settled = (rows.cutoff <= models.cutoff[rows.series])[self._place]
             settler = settling.Settler(models, self._is_new, lengths, len(job.models))
             asked = wanted if name in inputs.forecasts else Wanted()
-            sheet = None if job.extra_keys is None else Sheet(asked, inputs, rows, self._place)
+            held = [key for forecast, key in job.extra_keys or () if forecast == name]
+            sheet = (
+                None if job.extra_keys is None else Sheet(asked, inputs, rows, self._place, held)
+            )
             played = stage.replay(
                 rows,
                 order,

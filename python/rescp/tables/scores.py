@@ -8,14 +8,14 @@ from datetime import tzinfo
 from typing import Any, cast, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rescp import metrics
 from rescp._messages import Message, Option
+from rescp.calibration import coverage_p_values
 from rescp.tables import frames
 from rescp.tables.bands import Band, Side
 from rescp.tables.columns import find_bounds
-from rescp.tables.frames import Ints, Mask, TableT
+from rescp.tables.frames import Ints, TableT
 from rescp.tables.groups import Groups
 from rescp.tables.libraries import new_frame
 from rescp.tables.ordering import in_time_order
@@ -111,28 +111,13 @@ def _score(
     missed, series, lead = band.missed[rows], table.codes[rows], lead[rows]
     rolling = rolling_coverage(missed, window)
     rolling = rolling[series[window - 1 :] == series[: len(rolling)]]
-    misses = int(missed.sum())
-    expected = misses * math.log(1 - band.level) + (len(rows) - misses) * math.log(band.level)
-    kupiec = max(2 * (_log_likelihood(len(rows) - misses, misses) - expected), 0)
+    stream = series.astype(np.int64) * (lead.max() + 1) + lead
+    kupiec_p, christoffersen_p = coverage_p_values(missed, band.level, stream)
     return scores | {
         "coverage": metrics.coverage(y, lower, upper),
         "width": metrics.width(lower, upper) if band.side == "both" else math.nan,
         "winkler": metrics.winkler(y, lower, upper, band.level, side=band.side),
         "worst_coverage": float(rolling.min()) if len(rolling) else math.nan,
-        "kupiec_p": math.erfc(math.sqrt(kupiec / 2)),  # chi-squared, 1 degree of freedom
-        "christoffersen_p": math.exp(-(kupiec + _clustering(missed, series, lead)) / 2),  # 2
+        "kupiec_p": kupiec_p,
+        "christoffersen_p": christoffersen_p,
     }
-
-
-def _clustering(missed: Mask, series: NDArray[Any], lead: Ints) -> float:
-    """Return the likelihood ratio for a miss depending on the last one of its series and lead."""
-    stream = series.astype(np.int64) * (lead.max() + 1) + lead
-    order = np.argsort(stream, kind="stable")
-    missed, follows = missed[order], np.diff(stream[order]) == 0
-    pairs = np.bincount((2 * missed[:-1] + missed[1:])[follows], minlength=4).reshape(2, 2)
-    apart = _log_likelihood(*pairs[0]) + _log_likelihood(*pairs[1])
-    return max(2 * (apart - _log_likelihood(*pairs.sum(axis=0))), 0)
-
-
-def _log_likelihood(*counts: int) -> float:
-    return sum(count * math.log(count / sum(counts)) for count in counts if count)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -19,7 +19,7 @@ from rescp.tables.rows import Rows
 if TYPE_CHECKING:
     from rescp.tables.inputs import Inputs
 
-TOTALS = ("sum", "mean", "max", "min")  # as `Total` in the core
+TOTALS = ("sum", "mean", "max", "min")
 DETAILS = ("-bias", "-scale", "-pit")
 
 
@@ -91,8 +91,15 @@ def checked_chances(quantiles: Any) -> tuple[float, ...]:
 class Sheet:
     """One forecast's columns beyond the bounds, by row. Rows that were not issued have NaN."""
 
-    def __init__(self, wanted: Wanted, inputs: Inputs, rows: Rows, place: Ints | slice) -> None:
-        """`place` says where the table's own rows are among `rows`."""
+    def __init__(
+        self,
+        wanted: Wanted,
+        inputs: Inputs,
+        rows: Rows,
+        place: Ints | slice,
+        held: Iterable[str] = (),
+    ) -> None:
+        """`place` says where the table's own rows are among `rows`. `held` are a job's keys."""
         groups = wanted.keys(inputs.options.levels)
         self.keys = [key for group in groups for key in group]
         self._ends = np.cumsum([len(group) for group in groups])
@@ -107,10 +114,16 @@ class Sheet:
         # By name, so that a series' paths do not depend on which others come with it.
         names = inputs.table.names if wanted.paths else []
         hashes = np.array([zlib.crc32(n.encode(errors="surrogatepass")) for n in names], np.uint32)
-        total = None if wanted.total is None else TOTALS.index(wanted.total)
+        totals = wanted.total, {key.partition("-")[0] for key in held}.intersection(TOTALS)
         self._held = places, hashes[inputs.table.codes[self.path_rows]]
         self.for_core = _core.DistributionResults(
-            len(rows), wanted.chances, total, *self._groups(), wanted.seed, *self._held, self.paths
+            len(rows),
+            wanted.chances,
+            *totals,
+            *self._groups(),
+            wanted.seed,
+            *self._held,
+            self.paths,
         )
 
     def _groups(self) -> list[Floats]:

@@ -115,7 +115,7 @@ class StandardisedQuantile final : public Method {
 
   distribution::Sketch sketch(const Target& target) override {
     const Learner& learner = learners_[target.learner];
-    const Prediction& prediction = predictions_[target.slot];
+    Prediction& prediction = predictions_[target.slot];
     const bool is_stuck = learner.stuck_error(target, layout_.highest_level()).has_value();
     if (is_stuck || prediction.calibrated == 0) {
       const auto [lower, upper] = target.intervals[layout_.level_order.front()];
@@ -229,6 +229,9 @@ class StandardisedQuantile final : public Method {
           calibrator_.describe_pending(archive, slots);
           fallback_.describe_pending(archive, slots);
         });
+    describe_some(
+        "pending_sketches", [](const Prediction& one) { return one.sketched != 0; },
+        [&](const Rows& slots) { calibrator_.describe_pending_sketches(archive, slots); });
   }
 
   // Returns the next target, if any, and prefetches what says where the one after keeps its data.
@@ -253,7 +256,7 @@ class StandardisedQuantile final : public Method {
           clip(standardisers_[i].standardised(target.x[i]), tuning::covariate_limit),
           standardisers_[i].relative_size(target.x[i])};
     }
-    return learners_[target.learner].predict(target, path, calibrator_.weighs(target.learner),
+    return learners_[target.learner].predict(target, path, calibrator_.keeps_keys(target.learner),
                                              kept);
   }
 

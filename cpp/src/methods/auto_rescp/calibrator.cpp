@@ -30,7 +30,10 @@ Calibrator::Calibrator(const Layout& layout, const AutoResCP& options)
       blends_(layout.learners() * layout.levels()),
       blend_inputs_(layout.slots * layout.levels()),
       weights_(options.window),
-      tails_(options.window) {
+      tails_(options.window),
+      middle_blends_(layout.learners() * distribution::middle_knots.size()),
+      leans_(layout.learners()),
+      middle_inputs_(layout.slots) {
   for (const double level : layout.options.levels) {
     const double tail = layout.tail(level);
     levels_.push_back({tail, gaussian_bound(tail), std::max(1 - tail / tuning::usual_tail, 0.0)});
@@ -42,6 +45,7 @@ Calibrator::Calibrator(const Layout& layout, const AutoResCP& options)
 
 void Calibrator::describe(Archive& archive) {
   control_.describe(archive);
+  describe_sketches(archive);
   archive.by_learner("windows", windows_);
   archive.by_learner_and_level("blends", blends_, levels_.size());
   for (std::size_t i = 0; archive.allocating() && i < blends_.size(); ++i) {
@@ -91,14 +95,22 @@ Calibrator::Cuts Calibrator::cuts(std::size_t level, const Prediction& predictio
   return {is_floor ? near : far, is_floor ? far : near, chance > tail, tail >= rest};
 }
 
+// Writes the similarity weights, and returns their sum.
+double Calibrator::weigh_keys(const Target& target, Prediction& prediction) {
+  const Window& window = windows_[target.learner];
+  const WeightSums sums =
+      window.neighbours.weigh(prediction.key, window.scores.size(), weights_.data());
+  prediction.effective_size = double{sums.total} * sums.total / sums.squares;
+  weighed_slot_ = target.slot;
+  return weighed_total_ = sums.total;
+}
+
 // Walks the tails under similarity weights, and returns their sum.
 double Calibrator::weigh(const Target& target, Prediction& prediction) {
   const Window& window = windows_[target.learner];
   const std::size_t n = window.scores.size();
-  const WeightSums sums = window.neighbours.weigh(prediction.key, n, weights_.data());
-  prediction.effective_size = double{sums.total} * sums.total / sums.squares;
   // Under equal weights a cut often falls exactly between two scores: rounding must not choose.
-  const double total = 0.9999 * sums.total;
+  const double total = 0.9999 * weigh_keys(target, prediction);
   // The lowest level cuts off the most.
   double lower = 0;
   double upper = 0;
@@ -213,10 +225,14 @@ void Calibrator::steer(const Actual& actual, const Target& target, const Predict
         input.lower, returned.lower > layout_.open.lower ? weight * below : 0, input.upper,
         returned.upper < layout_.open.upper ? weight * above : 0, overlap.rate_factor * slowing);
   }
+  const bool is_on_edge = prediction.edge_chance > 0 && actual.value == prediction.edge;
+  if (prediction.sketched != 0 && sketches_ != 0 && !is_on_edge)
+    learn_middle(target, prediction.key, error, weight, overlap.rate_factor);
   if (prediction.effective_size > 0) {
     Window& window = windows_[target.learner];
+    const double share = weighs(target.learner) ? 1 : tuning::middle_neighbour_share;
     const double wanted =
-        std::min(tuning::wanted_neighbours / std::sqrt(overlap.rate_factor),
+        std::min(share * tuning::wanted_neighbours / std::sqrt(overlap.rate_factor),
                  static_cast<double>(window.scores.size()) * tuning::most_neighbour_share);
     window.neighbours.adapt(prediction.effective_size, wanted,
                             tuning::sharpness_rate * overlap.rate_factor);
@@ -230,7 +246,7 @@ void Calibrator::remember(const Target& target, const Key& key, double score,
   const std::size_t position =
       window.scores.push(static_cast<float>(clip(score, tuning::score_limit)));
   window.steps[position] = target.step;
-  if (weighs(target.learner)) window.neighbours.set(position, key);
+  if (keeps_keys(target.learner)) window.neighbours.set(position, key);
 }
 
 void Calibrator::explain(std::size_t learner, const Prediction& prediction,

@@ -7,6 +7,7 @@
 
 #include "engine/method.hpp"
 #include "methods/auto_rescp/blend.hpp"
+#include "methods/auto_rescp/lean.hpp"
 #include "methods/auto_rescp/learner.hpp"
 #include "methods/auto_rescp/neighbours.hpp"
 #include "parts/sorted_window.hpp"
@@ -31,8 +32,12 @@ class Calibrator {
   void predict(const Target& target, Prediction& prediction, const Learner& learner,
                double dependence);
   // The modelled quantiles of the error that `predict` has just been given.
-  [[nodiscard]] distribution::Quantiles sketch(const Target& target, const Prediction& prediction,
-                                               const Learner& learner, double dependence) const;
+  distribution::Quantiles sketch(const Target& target, Prediction& prediction,
+                                 const Learner& learner, double dependence);
+  // Once distributions are asked for, every learner weighs by similarity for them.
+  [[nodiscard]] bool keeps_keys(std::size_t learner) const {
+    return sketches_ != 0 || weighs(learner);
+  }
   // Takes the hits and misses of the intervals that were returned.
   void steer(const Actual& actual, const Target& target, const Prediction& prediction,
              const Overlap& overlap, double dependence);
@@ -46,6 +51,7 @@ class Calibrator {
 
   void describe(Archive& archive);
   void describe_pending(Archive& archive, const Rows& slots);
+  void describe_pending_sketches(Archive& archive, const Rows& slots);
 
  private:
   struct Level {
@@ -81,6 +87,21 @@ class Calibrator {
       archive("upper", upper);
       archive("miss_share", miss_share);
       archive("errors", errors);
+    }
+  };
+
+  // The same for the middle of a pending sketch. Its values are errors.
+  struct MiddleInput {
+    std::array<Moves, distribution::middle_knots.size()> moves;
+    distribution::ByMiddleKnot quantiles;
+    double leaning_median;
+
+    void describe(Archive& archive) {
+      archive("lower_moves", moves[0]);
+      archive("median_moves", moves[1]);
+      archive("upper_moves", moves[2]);
+      archive("quantiles", quantiles);
+      archive("leaning_median", leaning_median);
     }
   };
 
@@ -134,6 +155,14 @@ class Calibrator {
                    Interval& errors, BlendInput& input) const;
   [[nodiscard]] bool admits(const Target& target, const Overlap& overlap) const;
   double weigh(const Target& target, Prediction& prediction);
+  double weigh_keys(const Target& target, Prediction& prediction);
+
+  // In sketching.cpp.
+  void begin_sketches();
+  void describe_sketches(Archive& archive);
+  distribution::ByMiddleKnot moves_to_similar(const Target& target, Prediction& prediction);
+  void learn_middle(const Target& target, const Key& key, double error, double weight,
+                    double rate_factor);
 
   const Layout& layout_;
   std::vector<Level> levels_;
@@ -142,7 +171,15 @@ class Calibrator {
   Buffer<Blend> blends_;             // [learner][level]
   Buffer<BlendInput> blend_inputs_;  // [slot][level]
   Buffer<float> weights_;            // by window position
+  std::size_t weighed_slot_ = 0;     // whose those are,
+  double weighed_total_ = 0;         // and their sum
   Tails tails_;
+
+  // These have no memory until the first sketch.
+  std::uint8_t sketches_ = 0;
+  Buffer<Blend> middle_blends_;        // [learner][middle knot]
+  Buffer<Lean> leans_;                 // [learner]
+  Buffer<MiddleInput> middle_inputs_;  // [slot]
 };
 
 }  // namespace rescp::auto_rescp

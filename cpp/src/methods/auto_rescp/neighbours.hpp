@@ -36,6 +36,14 @@ class Neighbours {
  public:
   explicit Neighbours(std::size_t capacity) : keys_(2 * round_up(capacity, tile)) {}
 
+  // For one that had no room for keys. The first n positions get the origin's.
+  void make_room(std::size_t capacity, std::size_t n) {
+    if (keys_.size() > 0) return;
+    *this = Neighbours(capacity);
+    keys_.allocate();
+    for (std::size_t position = 0; position < n; ++position) set(position, origin_key);
+  }
+
   void set(std::size_t position, const Key& key) {
     keys_[front(position)] = key.halves[0];
     keys_[front(position) + tile] = key.halves[1];

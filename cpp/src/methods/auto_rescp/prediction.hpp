@@ -32,6 +32,7 @@ struct Prediction {
   double training_weight = 0;     // 0 unless its features were kept
   std::uint8_t has_readouts = 0;  // if not, the bias is 0 and the scale is the base
   std::uint8_t calibrated = 0;    // whether the calibrator made its intervals
+  std::uint8_t sketched = 0;      // and its quantiles
 
   void describe(Archive& archive) {
     archive("bias", bias);
@@ -56,6 +57,7 @@ struct Prediction {
     archive("training_weight", training_weight);
     archive("has_readouts", has_readouts);
     archive("calibrated", calibrated);
+    archive("sketched", sketched);
   }
 };
 

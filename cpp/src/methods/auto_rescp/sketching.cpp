@@ -8,31 +8,116 @@
 
 namespace rescp::auto_rescp {
 
+using distribution::ByMiddleKnot;
+using distribution::knot_chance;
 using distribution::knot_count;
+using distribution::middle_knots;
 using distribution::Quantiles;
 
-Quantiles Calibrator::sketch(const Target& target, const Prediction& prediction,
-                             const Learner& learner, double dependence) const {
+void Calibrator::begin_sketches() {
+  sketches_ = 1;
+  middle_inputs_.allocate();
+  middle_blends_.allocate();
+  leans_.allocate();
+  std::ranges::fill(middle_blends_, Blend(0));
+  for (Window& window : windows_)
+    window.neighbours.make_room(weights_.size(), window.scores.size());
+}
+
+void Calibrator::describe_sketches(Archive& archive) {
+  if (archive.loading() || sketches_ != 0) archive("sketches", sketches_);
+  if (sketches_ == 0) return;
+  if (archive.loading()) begin_sketches();
+  archive.by_learner("middle_blends", middle_blends_, middle_knots.size());
+  archive.by_learner("leans", leans_);
+}
+
+void Calibrator::describe_pending_sketches(Archive& archive, const Rows& slots) {
+  if (sketches_ != 0) archive.table("inputs", middle_inputs_, slots);
+}
+
+// If similar situations have the share s below the quantile at the chance p, theirs lies about
+// where the window has 2 p - s. That takes one pass over the weights, and is smoother than their
+// quantile.
+ByMiddleKnot Calibrator::moves_to_similar(const Target& target, Prediction& prediction) {
+  const Window& window = windows_[target.learner];
+  const std::span<const float> scores = window.scores.sorted();
+  if (prediction.has_readouts == 0 || scores.empty()) return {};
+  const bool is_weighed = prediction.effective_size > 0 && weighed_slot_ == target.slot;
+  const double total = is_weighed ? weighed_total_ : weigh_keys(target, prediction);
+  const auto share_between = [&](double from, double to) {
+    const auto size = static_cast<double>(scores.size());
+    const std::uint32_t* position = window.scores.positions() + std::lrint(from * size);
+    const std::uint32_t* const end = window.scores.positions() + std::lrint(to * size);
+    std::array<float, 4> sums{};  // which the processor adds side by side
+    for (; end - position >= 4; position += 4) {
+      for (std::size_t i = 0; i < 4; ++i) sums[i] += weights_[position[i]];
+    }
+    for (; position < end; ++position) sums[0] += weights_[*position];
+    return ((sums[0] + sums[1]) + (sums[2] + sums[3])) / total;
+  };
+  const double tail = knot_chance(middle_knots[0]);
+  const double lowest = share_between(0, tail);
+  const ByMiddleKnot below{lowest, lowest + share_between(tail, 0.5),
+                           1 - share_between(1 - tail, 1)};
+  ByMiddleKnot moves{};
+  for (std::size_t i = 0; i < moves.size(); ++i) {
+    const double chance = knot_chance(middle_knots[i]);
+    const double similar = std::clamp(2 * chance - below[i], tuning::least_similar_chance,
+                                      1 - tuning::least_similar_chance);
+    moves[i] = interpolated_quantile(scores, similar) - interpolated_quantile(scores, chance);
+  }
+  return moves;
+}
+
+Quantiles Calibrator::sketch(const Target& target, Prediction& prediction, const Learner& learner,
+                             double dependence) {
+  if (sketches_ == 0) begin_sketches();
+  prediction.sketched = 1;
   const std::span<const float> scores = windows_[target.learner].scores.sorted();
   const Basis basis = find_basis(target, prediction, learner, dependence);
-  const Quantiles even = scores.empty() ? Quantiles{} : distribution::quantiles_of(scores);
-  // The lowest level has seen the most misses, and lies nearest to most of the quantiles.
-  const Blend& blend = blends_[target.learner * levels_.size() + layout_.level_order.front()];
-  const double shift = blend.apply(basis.moves(0, 0, 0));
-  const double growth = 1 + blend.apply(basis.moves(1, 0, 0)) - shift;
+  Quantiles quantiles = scores.empty() ? Quantiles{} : distribution::quantiles_of(scores);
+  const ByMiddleKnot to_similar = moves_to_similar(target, prediction);
+  const double lean = leans_[target.learner].predict(prediction.key);
+  MiddleInput& input = middle_inputs_[target.slot];
+  input.leaning_median =
+      basis.centre + prediction.scale * (quantiles[distribution::median_knot] + lean);
+  ByMiddleKnot shifts{};
+  for (std::size_t i = 0; i < shifts.size(); ++i) {
+    input.moves[i] = basis.moves(quantiles[middle_knots[i]],
+                                 tuning::middle_similarity_gain * to_similar[i], lean);
+    shifts[i] = middle_blends_[target.learner * shifts.size() + i].apply(input.moves[i]);
+  }
+  distribution::shift_middle(quantiles, shifts);
+
   const double prior = (1 - basis.window_share) * basis.prior_inflation / tuning::mean_normal_size;
   const Quantiles& gaussian = distribution::knot_scores();
-  Quantiles errors{};
   for (std::size_t i = 0; i < knot_count; ++i) {
-    const double score = basis.window_share * (growth * even[i] + shift) + prior * gaussian[i];
-    errors[i] = basis.centre + prediction.scale * score;
+    quantiles[i] =
+        basis.centre + prediction.scale * (basis.window_share * quantiles[i] + prior * gaussian[i]);
   }
-  return errors;
+  for (std::size_t i = 0; i < shifts.size(); ++i) input.quantiles[i] = quantiles[middle_knots[i]];
+  return quantiles;
+}
+
+// Each middle knot learns its blend from its own pinball loss, as a bound does.
+void Calibrator::learn_middle(const Target& target, const Key& key, double error, double weight,
+                              double rate_factor) {
+  const MiddleInput& input = middle_inputs_[target.slot];
+  for (std::size_t i = 0; i < middle_knots.size(); ++i) {
+    const double slope = (error < input.quantiles[i] ? 1 : 0) - knot_chance(middle_knots[i]);
+    Blend& blend = middle_blends_[target.learner * middle_knots.size() + i];
+    blend.learn(input.moves[i], weight * slope, {}, 0, rate_factor);
+  }
+  const double rate =
+      tuning::lean_learning_rate * rate_factor * std::min(weight, tuning::lean_weight_limit);
+  leans_[target.learner].learn(key, error < input.leaning_median ? -rate / 2 : rate / 2);
 }
 
 void Fallback::mix(const Target& target, const Prediction& prediction, const Overlap& overlap,
                    double dependence, Quantiles& errors) const {
   const PlainWindow& window = histories_[target.learner].window;
+  // The lowest level has seen the most misses, and lies nearest to most of the quantiles.
   const double share =
       modelled_share(target, layout_.level_order.front(), prediction, overlap, dependence);
   if (window.empty() || share == 1) return;

@@ -247,3 +247,11 @@ TUNED(stuck_misses, 10)               // if the level would have missed this oft
 TUNED(upheaval_blocks, 3)             // for which the readouts rest after the scale is outrun
 TUNED(restart_scale, 0.25)            // of the errors' range
 TUNED(restart_phase_limit, 5)         // a phase with errors above this many ranges is forgotten
+
+// ---- The middle of a distribution (sketching.cpp, lean.hpp)
+TUNED(lean_learning_rate, 0.02)
+TUNED(lean_weight_limit, 4)           // scales, in bases
+TUNED(lean_key_limit, 2)
+TUNED(middle_similarity_gain, 1.5)    // on the move to similar situations, which is noisier in a tail
+TUNED(middle_neighbour_share, 0.4)    // of `wanted_neighbours`, in learners that weigh only for this
+TUNED(least_similar_chance, 0.03)
