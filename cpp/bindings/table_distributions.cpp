@@ -31,9 +31,18 @@ tables::DistributionResults make_results(
     if (name == total) own = static_cast<Total>(i);
     if (name == total || followed.contains(name)) kinds.push_back(static_cast<Total>(i));
   }
-  return {rows,        std::move(chances), own,  std::move(kinds),  room(quantiles),
-          room(bands), room(details),      seed, view(path_places), view(path_streams),
-          room(paths)};
+  return {rows,
+          std::move(chances),
+          own,
+          std::move(kinds),
+          room(quantiles),
+          room(bands),
+          room(details),
+          seed,
+          view(path_places),
+          view(path_streams),
+          room(paths),
+          {}};
 }
 
 }  // namespace

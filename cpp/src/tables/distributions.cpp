@@ -10,12 +10,13 @@ using distribution::Margin;
 using distribution::Total;
 
 SeriesDistributions::SeriesDistributions(const Request& request, const SeriesRows& rows,
-                                         const Actuals& actuals, const DistributionResults& results,
+                                         const Actuals& actuals, const Results& results,
                                          std::string_view saved, Time cutoff)
     : request_(request),
       rows_(rows),
       actuals_(actuals),
-      results_(results),
+      intervals_(results),
+      results_(*results.distributions),
       dependence_(request.model.options.side),
       cutoff_(cutoff) {
   for (std::size_t i = 0; i < distribution::total_names.size(); ++i)
@@ -49,41 +50,75 @@ void SeriesDistributions::begin_cutoff(std::size_t first, std::size_t end) {
   first_ = first;
   margins_.resize(end - first);
   for (Margin& margin : margins_) margin.clear();
+  issued_.resize(margins_.size() * request_.model.options.levels.size());
+  warm_level_ = 1;
 }
 
-void SeriesDistributions::issue(std::size_t first, std::size_t end, Ledger& ledger,
-                                const Target* targets, std::span<const double> bounds) {
-  const Layout& layout = ledger.layout();
-  begin_cutoff(first, end);
-  issued_.resize(margins_.size() * layout.levels());
-  warm_level_ = 1;
-  for (std::size_t i = 0; i < margins_.size(); ++i) {
-    if (std::isnan(rows_.forecast[first + i])) continue;
-    Target target = *targets++;
-    // The bounds as they are returned, which may have been widened.
-    target.intervals = &issued_[i * layout.levels()];
-    const double* own = &bounds[rows_.numbers[first + i]];
-    for (std::size_t level = 0; level < layout.levels(); ++level) {
-      target.intervals[level] = {own[2 * level * results_.rows],
-                                 own[(2 * level + 1) * results_.rows]};
-    }
-    ledger.write_margin(target, margins_[i]);
-    warm_level_ = std::min(warm_level_, target.warm_level);
-    if (results_.details.empty() || results_.total) continue;
-    const auto [bias, scale] = ledger.method().expected(target);
-    put(results_.details, 0, i, bias);
-    put(results_.details, 1, i, scale);
-    put(results_.details, 2, i, margins_[i].pit(actuals_.find(rows_.time[first + i])));
+void SeriesDistributions::issue(std::size_t row, Ledger& ledger, const Target& target,
+                                const Issued& issued) {
+  ledger.write_margin(target, margins_[row - first_]);
+  finish_margin(row - first_, ledger.layout(), issued);
+}
+
+// Takes the margin of the series' own model to the bounds as they are returned. Where those were
+// widened, or mixed with a fleet's, so are its quantiles.
+void SeriesDistributions::finish_margin(std::size_t position, const Layout& layout,
+                                        const Issued& own) {
+  const std::size_t row = rows_.numbers[first_ + position];
+  Interval* const bounds = &issued_[position * layout.levels()];
+  for (std::size_t level = 0; level < layout.levels(); ++level) {
+    bounds[level] = {intervals_.bounds[2 * level * results_.rows + row],
+                     intervals_.bounds[(2 * level + 1) * results_.rows + row]};
   }
+  Margin& margin = margins_[position];
+  static const DistributionResults::Lent nothing;
+  const auto& [loan, lent_widening] = results_.loans.empty() ? nothing : results_.loans[row];
+  double own_share = results_.loans.empty() ? 1 : intervals_.own_shares[row];
+  const double own_warm_level = own_share > 0 ? own.warm_level : 0;
+  const double warm_level = std::max(own_warm_level, loan.warm_level);
+  if (own_warm_level == 0 || loan.warm_level == 0) own_share = loan.warm_level > 0 ? 0 : 1;
+  warm_level_ = std::min(warm_level_, warm_level);
+
+  if (warm_level == 0) {
+    margin.set_open(own.forecast, layout);
+  } else if (own_share < 1 || own.widening() > 1 || warm_level > own_warm_level) {
+    distribution::Sketch sketch = own_share < 1 ? loan.sketch() : distribution::Sketch();
+    for (std::size_t i = 0; i < distribution::knot_count; ++i) {
+      double& value = sketch.quantiles[i];
+      value = own_share < 1 ? (1 - own_share) * lent_widening * (value - own.forecast) : 0;
+      if (own_share > 0)
+        value += own_share * own.widening() *
+                 (margin.draw(distribution::knot_scores()[i]) - own.forecast);
+      value += own.forecast;
+    }
+    margin.set(sketch, {own.forecast, bounds, warm_level}, layout);
+  }
+
+  if (results_.details.empty() || results_.total) return;
+  const auto mixed = [&](double lent, double its_own) {
+    return own_share == 0 ? lent : (own_share == 1 ? its_own : std::lerp(lent, its_own, own_share));
+  };
+  put(results_.details, 0, position, mixed(loan.estimate.centre - own.forecast, own.bias));
+  put(results_.details, 1, position, mixed(loan.estimate.scale(), own.scale));
+  put(results_.details, 2, position, margin.pit(actuals_.find(rows_.time[first_ + position])));
+}
+
+void SeriesDistributions::end_cutoff(const Layout& layout) {
   if (request_.has_cutoffs && margins_.size() <= distribution::most_positions) {
-    const Time before = std::exchange(cutoff_, rows_.cutoff[first]);
-    actuals_.for_each(before, cutoff_, [&](Time time, double y) { dependence_.observe(time, y); });
+    const auto known = actuals_.all();
+    auto next = std::ranges::upper_bound(known, std::exchange(cutoff_, rows_.cutoff[first_]), {},
+                                         &Actuals::Known::time);
+    for (; next != known.end() && next->time <= cutoff_; ++next)
+      dependence_.observe(next->time, next->y);
     dependence_.settle(cutoff_);
-    const auto times = std::span(rows_.time).subspan(first, end - first);
+    const auto times = std::span(rows_.time).subspan(first_, margins_.size());
     dependence_.issue(cutoff_, times, margins_);
     if (!results_.followed_totals.empty()) follow_totals(times);
   }
-  write(layout);
+  if (results_.total) return write_total(layout, *results_.total);
+  write_quantiles();
+  if (!results_.bands.empty()) write_joint_bands(layout);
+  if (!results_.paths.empty()) write_paths();
 }
 
 void SeriesDistributions::follow_totals(std::span<const Time> times) {
@@ -102,103 +137,18 @@ void SeriesDistributions::follow_totals(std::span<const Time> times) {
   }
 }
 
-void SeriesDistributions::issue_open() {
+void SeriesDistributions::issue_without_model() {
   const Layout layout(request_.model.options);
   const Schedule schedule = rows_.schedule();
   for (std::size_t first = rows_.count_through(no_time); first < schedule.size();
        first += margins_.size()) {
     begin_cutoff(first, schedule.end_of_cutoff(first));
-    issued_.assign(margins_.size() * layout.levels(), layout.open);
     for (std::size_t i = 0; i < margins_.size(); ++i) {
-      margins_[i].set_open(rows_.forecast[first + i], layout);
+      Issued cold;
+      cold.forecast = rows_.forecast[first + i];
+      if (!std::isnan(cold.forecast)) finish_margin(i, layout, cold);
     }
-    write(layout);
-  }
-}
-
-void SeriesDistributions::write(const Layout& layout) {
-  if (results_.total) return write_total(layout, *results_.total);
-  write_quantiles();
-  if (!results_.bands.empty()) write_joint_bands(layout);
-  if (!results_.paths.empty()) write_paths();
-}
-
-void SeriesDistributions::write_quantiles() {
-  values_.resize(results_.chances.size());
-  for (std::size_t i = 0; i < margins_.size(); ++i) {
-    margins_[i].quantiles(results_.chances, values_.data());
-    for (std::size_t k = 0; k < values_.size(); ++k) put(results_.quantiles, k, i, values_[k]);
-  }
-}
-
-// Each band contains the row's own interval, and the bands of the lower levels.
-void SeriesDistributions::write_joint_bands(const Layout& layout) {
-  const bool is_joint = std::ranges::count_if(margins_, &Margin::is_warm) > 1;
-  double reach = -HUGE_VAL;
-  for (const std::size_t level : layout.level_order) {
-    if (is_joint)
-      reach = std::max(reach, dependence_.joint_reach(margins_, layout.options.levels[level]));
-    for (std::size_t i = 0; i < margins_.size(); ++i) {
-      if (!margins_[i].is_issued()) continue;
-      const Interval own = issued_[i * layout.levels() + level];
-      const Interval band = is_joint ? margins_[i].band(reach, layout.options.side) : own;
-      put(results_.bands, 2 * level, i, std::min(band.lower, own.lower));
-      put(results_.bands, 2 * level + 1, i, std::max(band.upper, own.upper));
-    }
-  }
-}
-
-void SeriesDistributions::write_total(const Layout& layout, Total how) {
-  const auto total = [&](const auto& value_at) {
-    values_.resize(margins_.size());
-    for (std::size_t i = 0; i < values_.size(); ++i) values_[i] = value_at(i);
-    return distribution::total_of(values_, how);
-  };
-  const auto put_all = [&](std::span<double> columns, std::size_t column, double value) {
-    for (std::size_t i = 0; i < margins_.size(); ++i) put(columns, column, i, value);
-  };
-  const double forecast = total([&](std::size_t i) { return rows_.forecast[first_ + i]; });
-  put_all(results_.details, 0, forecast);
-  put_all(results_.details, 1,
-          total([&](std::size_t i) { return actuals_.find(rows_.time[first_ + i]); }));
-  if (std::isnan(forecast)) return;
-
-  const Interval open{total([&](std::size_t) { return layout.open.lower; }),
-                      total([&](std::size_t) { return layout.open.upper; })};
-  const distribution::TotalForecaster& own = totals_[static_cast<std::size_t>(how)];
-  for (std::size_t k = 0; k < results_.chances.size(); ++k) {
-    const double chance = results_.chances[k];
-    const double cold = chance == 0.5 ? forecast : (chance < 0.5 ? open.lower : open.upper);
-    put_all(results_.quantiles, k, warm_level_ > 0 ? own.quantile(chance) : cold);
-  }
-  const Side side = layout.options.side;
-  for (std::size_t index = 0; index < layout.levels(); ++index) {
-    const double level = layout.options.levels[index];
-    const double tail = layout.tail(level);
-    Interval band = open;
-    if (level <= warm_level_ && side != Side::upper) band.lower = own.quantile(tail);
-    if (level <= warm_level_ && side != Side::lower) band.upper = own.quantile(1 - tail);
-    put_all(results_.bands, 2 * index, band.lower);
-    put_all(results_.bands, 2 * index + 1, band.upper);
-  }
-}
-
-void SeriesDistributions::write_paths() {
-  const std::size_t count = results_.paths.size() / results_.path_streams.size();
-  const std::size_t positions = margins_.size();
-  bool is_drawn = false;
-  for (std::size_t i = 0; i < positions; ++i) {
-    const std::int64_t place = results_.path_places[rows_.numbers[first_ + i]];
-    if (place < 0) continue;
-    if (!std::exchange(is_drawn, true)) {
-      values_.resize(count * positions);
-      dependence_.copula(positions)->sample(margins_,
-                                            Random(results_.seed, results_.path_streams[place]),
-                                            count, {values_.data(), positions});
-    }
-    for (std::size_t path = 0; path < count; ++path) {
-      results_.paths[place * count + path] = values_[path * positions + i];
-    }
+    end_cutoff(layout);
   }
 }
 

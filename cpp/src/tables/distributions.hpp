@@ -12,8 +12,10 @@
 #include "distribution/dependence.hpp"
 #include "distribution/totals.hpp"
 #include "engine/ledger.hpp"
+#include "sharing/loan.hpp"
 #include "tables/actuals.hpp"
 #include "tables/columns.hpp"
+#include "tables/results.hpp"
 
 namespace rescp::tables {
 
@@ -32,6 +34,12 @@ struct DistributionResults {
   std::span<const std::int64_t> path_places;    // [row]: its place in these two, or -1
   std::span<const std::uint32_t> path_streams;  // tells the series' random numbers apart
   std::span<double> paths;                      // [place][path]
+
+  struct Lent {
+    sharing::Loan loan;
+    double widening = 1;
+  };
+  std::vector<Lent> loans;  // [row]; empty without sharing
 };
 
 // Follows one series through its cutoffs.
@@ -39,22 +47,22 @@ class SeriesDistributions {
  public:
   // `saved` is a settled model, or empty, and `cutoff` is the newest that it has issued.
   SeriesDistributions(const Request& request, const SeriesRows& rows, const Actuals& actuals,
-                      const DistributionResults& results, std::string_view saved, Time cutoff);
+                      const Results& results, std::string_view saved, Time cutoff);
 
-  // Takes the rows of a cutoff, with the targets of those whose forecast is not NaN. `bounds` are
-  // those of Results, which already has theirs.
-  void issue(std::size_t first, std::size_t end, Ledger& ledger, const Target* targets,
-             std::span<const double> bounds);
-  // For a series that has no model yet.
-  void issue_open();
+  // For the rows from `first` to `end`.
+  void begin_cutoff(std::size_t first, std::size_t end);
+  // After the row's bounds have been written.
+  void issue(std::size_t row, Ledger& ledger, const Target& target, const Issued& issued);
+  void end_cutoff(const Layout& layout);
+  // All of that, for a series that has no model of its own yet.
+  void issue_without_model();
   // Adds what it has learned to a saved model.
   void save(std::string& model);
 
  private:
-  void begin_cutoff(std::size_t first, std::size_t end);
+  void finish_margin(std::size_t position, const Layout& layout, const Issued& own);
   void describe(Archive& archive);
   void follow_totals(std::span<const Time> times);
-  void write(const Layout& layout);
   void write_quantiles();
   void write_joint_bands(const Layout& layout);
   void write_total(const Layout& layout, distribution::Total how);
@@ -67,6 +75,7 @@ class SeriesDistributions {
   const Request& request_;
   const SeriesRows& rows_;
   const Actuals& actuals_;
+  const Results& intervals_;
   const DistributionResults& results_;
   distribution::Dependence dependence_;
   std::vector<distribution::TotalForecaster> totals_;  // [Total]

@@ -18,7 +18,7 @@ from rescp.tables.inputs import Inputs
 from rescp.tables.libraries import new_frame
 from rescp.tables.table import Table
 from rescp.tables.times import AWARE, INTEGERS, read_times
-from rescp.tables.wanted import TOTALS, Sheets, Wanted, by_cutoff, checked_chances
+from rescp.tables.wanted import TOTALS, ByForecast, Wanted, by_cutoff, checked_chances
 
 _SEEDS = 2**32
 
@@ -80,17 +80,19 @@ def _run(table: TableT, model: Model | None, wanted: Wanted, options: dict[str, 
 class _Totals(Wanted):
     verb: ClassVar[str] = "totals"
 
-    def result(self, inputs: Inputs, bounds: dict[str, list[Floats]], sheets: Sheets) -> Any:
-        table, first = inputs.table, _any(sheets)
+    def result(
+        self, inputs: Inputs, bounds: dict[str, list[Floats]], by_forecast: ByForecast
+    ) -> Any:
+        table, first = inputs.table, _any(by_forecast)
         rows, is_last = by_cutoff(table.codes, first.cutoff, table.time)
         rows = rows[is_last]
         columns = _keys(table, rows, first.cutoff)
         if table.has(table.keys.target):
             columns[table.keys.target] = first.details[1][rows]
-        columns |= {name: sheet.details[0][rows] for name, sheet in sheets.items()}
-        columns |= {name: sheets[f].bands[i][rows] for name, (f, i) in inputs.outputs.items()}
-        for name, sheet in sheets.items():
-            columns |= self.quantile_columns(name, sheet.quantiles[:, rows])
+        columns |= {name: extras.details[0][rows] for name, extras in by_forecast.items()}
+        columns |= {name: by_forecast[f].bands[i][rows] for name, (f, i) in inputs.outputs.items()}
+        for name, extras in by_forecast.items():
+            columns |= self.quantile_columns(name, extras.quantiles[:, rows])
         return new_frame(columns, table.backend)
 
 
@@ -108,20 +110,22 @@ class _Paths(Wanted):
         np.maximum.at(newest, series, cutoff)
         return np.flatnonzero((cutoff == newest[series]) & (cutoff != NO_TIME))
 
-    def result(self, inputs: Inputs, bounds: dict[str, list[Floats]], sheets: Sheets) -> Any:
-        table, first = inputs.table, _any(sheets)
+    def result(
+        self, inputs: Inputs, bounds: dict[str, list[Floats]], by_forecast: ByForecast
+    ) -> Any:
+        table, first = inputs.table, _any(by_forecast)
         place, path = np.indices(first.paths.shape).reshape(2, -1)
         rows = first.path_rows[place]
         order = np.lexsort((table.time[rows], path, table.codes[rows]))
         columns = _keys(table, rows[order], first.cutoff) | {"path": path[order]}
-        columns |= {name: sheet.paths.ravel()[order] for name, sheet in sheets.items()}
+        columns |= {name: extras.paths.ravel()[order] for name, extras in by_forecast.items()}
         return new_frame(columns, table.backend)
 
 
-def _any(sheets: Sheets) -> Any:
-    if not sheets:
+def _any(by_forecast: ByForecast) -> Any:
+    if not by_forecast:
         raise ValueError("the table has no forecast column; add one")
-    return next(iter(sheets.values()))
+    return next(iter(by_forecast.values()))
 
 
 def _keys(table: Table, rows: Ints, cutoff: Ints) -> dict[str, Any]:

@@ -66,14 +66,16 @@ class Wanted:
         """Return which of the table's rows get paths."""
         return np.zeros(0, np.int64)
 
-    def result(self, inputs: Inputs, bounds: dict[str, list[Floats]], sheets: Sheets) -> Any:
+    def result(
+        self, inputs: Inputs, bounds: dict[str, list[Floats]], by_forecast: ByForecast
+    ) -> Any:
         """Return the user's table with the new columns."""
         if self.joint:
-            bounds = {name: list(sheet.bands) for name, sheet in sheets.items()}
+            bounds = {name: list(extras.bands) for name, extras in by_forecast.items()}
         columns = {name: bounds[f][index] for name, (f, index) in inputs.outputs.items()}
-        for name, sheet in sheets.items():
-            columns |= self.quantile_columns(name, sheet.quantiles)
-            columns |= {f"{name}{d}": c for d, c in zip(DETAILS, sheet.details, strict=False)}
+        for name, extras in by_forecast.items():
+            columns |= self.quantile_columns(name, extras.quantiles)
+            columns |= {f"{name}{d}": c for d, c in zip(DETAILS, extras.details, strict=False)}
         return inputs.table.with_columns(columns, inputs.replaced)
 
     def quantile_columns(self, forecast: str, quantiles: Floats) -> dict[str, Floats]:
@@ -88,7 +90,7 @@ def checked_chances(quantiles: Any) -> tuple[float, ...]:
     return tuple(by_name.values())
 
 
-class Sheet:
+class Extras:
     """One forecast's columns beyond the bounds, by row. Rows that were not issued have NaN."""
 
     def __init__(
@@ -129,7 +131,7 @@ class Sheet:
     def _groups(self) -> list[Floats]:
         return np.split(self.columns, self._ends[:-1])
 
-    def keep_own_rows(self) -> Sheet:
+    def keep_own_rows(self) -> Extras:
         """Leave out the rows of the history and the job, once the core has finished."""
         del self.for_core
         self.columns = self.columns[:, self._place]
@@ -137,7 +139,7 @@ class Sheet:
         return self
 
 
-Sheets = dict[str, Sheet]
+ByForecast = dict[str, Extras]
 
 
 def by_cutoff(series: Any, cutoff: Ints, time: Ints) -> tuple[Ints, Any]:
