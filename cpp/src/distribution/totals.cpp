@@ -39,8 +39,9 @@ void TotalForecaster::learn(const Open& open) {
   const auto equal = std::ranges::equal_range(open.totals, total);
   // On a point mass the score could be any of many. Take the moments of them all: over the chances
   // from a to b, those of z and z^2 are -[phi(z)] / (b - a) and 1 - [z phi(z)] / (b - a).
-  const double from = static_cast<double>(equal.begin() - open.totals.begin()) / (count + 1);
-  const double to = from + static_cast<double>(equal.size() + 1) / (count + 1);
+  const auto below = static_cast<double>(equal.begin() - open.totals.begin());
+  const double from = std::max(below - 0.5, 0.0) / count;
+  const double to = std::min(below + static_cast<double>(equal.size()) + 0.5, count) / count;
   const double low = bounded_score(from);
   const double high = bounded_score(to);
   const double kept = 1 - open.weight * (1 - tuning::forgetting);

@@ -1,7 +1,7 @@
 // The tuned numbers of distributions, as TUNED(name, value). docs/distributions.md has their uses.
 
 // ---- Tails (sketch.cpp)
-TUNED(scores_beyond_knot, 2)    // a knot is read from the window if this many scores lie beyond it
+TUNED(scores_beyond_knot, 4)    // a knot is read from the window if this many scores lie beyond it
 TUNED(prior_tail_index, 0.1)    // of the generalised Pareto tail: 0 is exponential, 1/4 is Student's t(4)
 TUNED(prior_tail_scores, 1000)  // the scores at which the fitted index counts as much as that
 TUNED(least_tail_index, -0.2)
