@@ -136,7 +136,7 @@ class Group {
                             young.steps_since_actual,
                             static_cast<std::int64_t>(dated->samples),
                             estimate.centre - young.query.forecast,
-                            estimate.scale()};
+                            estimate.scale};
         results.write(layout_, rows.numbers[young.row], issued);
         if (results.distributions != nullptr) {
           results.distributions->loans[rows.numbers[young.row]] = {
