@@ -38,7 +38,7 @@ def inputs(series):
 
 
 def backtest(series, quantiles, block, learn, predict):
-    """Predict the scored rows in blocks, after learning the rows that were known at each's start."""
+    """Predict the scored rows in blocks, each after learning what was known by then."""
     x, errors, unit, equation = inputs(series)
     values, learned = np.full((len(errors), quantiles), np.nan), 0
     for start in range(series.first_scored, len(errors), block):

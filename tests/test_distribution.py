@@ -88,7 +88,8 @@ def test_cdf_inverts_quantile_and_means_integrate_it(make):
     assert_allclose(dist.expected_shortfall(0.9), values[:, :20_000].mean(axis=1), rtol=1e-3)
     assert_allclose(dist.expected_shortfall(0.9, "upper"), values[:, -20_000:].mean(1), rtol=1e-3)
     assert dist.cdf([[-np.inf, np.inf]] * 2).tolist() == [[0, 1]] * 2
-    assert dist.cdf(3.0).shape == (2,) and dist.cdf([1, 2, 3]).shape == (2, 3)
+    assert dist.cdf(3.0).shape == (2,)
+    assert dist.cdf([1, 2, 3]).shape == (2, 3)
 
 
 @pytest.mark.parametrize("tick", [None, 1])
@@ -98,14 +99,17 @@ def test_the_mean_counts_limits_and_ticks(tick):
     values = dist.quantile((np.arange(100_000) + 0.5) / 100_000)
     assert dist.mean() == pytest.approx(values.mean(), abs=1e-4)
     assert dist.expected_shortfall(0.5, "upper") == pytest.approx(values[50_000:].mean(), abs=1e-4)
-    assert dist.cdf(-0.1) == 0 and dist.cdf(2) == 1 and dist.cdf(0) > 0.1
+    assert dist.cdf(-0.1) == 0
+    assert dist.cdf(2) == 1
+    assert dist.cdf(0) > 0.1
 
 
 def test_zeros_get_a_point_mass(make):
     rng = np.random.default_rng(1)
     y = np.where(rng.random(4000) < 0.6, 0, 1 + rng.gamma(3, size=4000))
     values = make().run_quantiles(y, np.zeros(4000), [0.02, 0.45, 0.75])[2000:]
-    assert (values[:, :2] == 0).mean() > 0.9 and (values[:, 2] > 0).mean() > 0.95
+    assert (values[:, :2] == 0).mean() > 0.9
+    assert (values[:, 2] > 0).mean() > 0.95
     assert (y[2000:] <= values[:, 2]).mean() == pytest.approx(0.75, abs=0.03)
 
 

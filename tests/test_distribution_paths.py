@@ -77,3 +77,33 @@ def test_after_plain_ticks_the_joint_band_holds_the_paths():
     dist = model.predict_distribution(np.zeros(HOURS))
     (lower, upper), paths = dist.joint_interval(0.8), dist.sample(20_000, seed=1)
     assert ((lower <= paths) & (paths <= upper)).all(axis=1).mean() == pytest.approx(0.8, abs=0.03)
+
+
+@pytest.mark.parametrize("side", ["both", "lower"])
+def test_a_shared_panel_lends_its_margins_and_one_copula(side):
+    count, units = 200, np.exp(np.linspace(-3, 3, 200))
+    errors = days(20 * count, 0.4).reshape(20, count, HOURS) * units[:, None]
+    plain = rescp.Panel(day_ahead(side=side), range(count), n_threads=1, share=True)
+    forecast = np.tile(50 * units[:, None], HOURS)
+    for day in errors[:-1]:
+        plain.predict(forecast)
+        for actuals in (forecast + day).T:
+            plain.update(actuals)
+    panel, y = rescp.from_bytes(plain.to_bytes()), forecast + errors[-1]
+    dist, (lower, upper) = panel.predict_distribution(forecast), plain.predict(forecast)
+    assert_array_equal(dist.interval(0.9), (lower, upper))
+    assert_array_equal(dist.quantile(0.05 if side == "both" else 0.1), lower)
+    assert rescp.pit_test(dist.cdf(y).ravel()).distance < 0.07
+    found = np.corrcoef(dist.sample(2000)[:, 0].T)[np.triu_indices(HOURS, 1)]
+    assert found.mean() == pytest.approx(0.4, abs=0.12)
+    lower, upper = dist.joint_interval(0.8)
+    assert ((lower <= y) & (y <= upper)).all(axis=1).mean() == pytest.approx(0.8, abs=0.08)
+
+
+def test_a_shared_panels_quantiles_are_aligned_like_its_bounds():
+    y = days(60, 0)
+    one, other = (
+        rescp.Panel(rescp.AutoResCP(horizon=[3, 1]), range(HOURS), 1, share=True) for _ in "12"
+    )
+    values = one.run_quantiles(y, np.zeros((62, HOURS, 2)), [0.05, 0.95])
+    assert_array_equal(np.moveaxis(values, -1, 0), other.run(y, np.zeros((62, HOURS, 2))))

@@ -27,7 +27,8 @@ def test_crps_meets_the_gaussians_formula():
 
 def test_the_pit_test_tells_a_narrow_forecast_from_a_right_one():
     right, narrow = (rescp.pit_test([NORMAL.cdf(y / scale) for y in Y]) for scale in (1, 0.8))
-    assert right.p > 0.05 and narrow.p < 1e-6
+    assert right.p > 0.05
+    assert narrow.p < 1e-6
     assert narrow.distance == pytest.approx(0.054, abs=0.015)
     # The tables give 0.409 as the 5% point of ten values.
     assert rescp.pit_test(np.linspace(0.409, 0.99, 10)).p == pytest.approx(0.05, abs=0.005)
@@ -47,7 +48,8 @@ def test_the_shortfall_test_finds_a_heavier_tail_behind_a_right_bound():
     risks = np.full(5000, bound), np.full(5000, -NORMAL.pdf(bound) / 0.025)
     assert rescp.shortfall_test(Y, *risks).p > 0.05
     heavier = rescp.shortfall_test(np.minimum(Y, bound + 2.5 * (Y - bound)), *risks)
-    assert heavier.p < 0.001 and heavier.ratio == pytest.approx(2.5, rel=0.25)
+    assert heavier.p < 0.001
+    assert heavier.ratio == pytest.approx(2.5, rel=0.25)
     with pytest.raises(ValueError, match="not beyond its bound"):
         rescp.shortfall_test(Y, *risks, side="upper")
 
@@ -56,10 +58,10 @@ def test_the_coverage_tests_see_a_wrong_level_and_misses_in_runs():
     lower, upper = np.full(5000, NORMAL.inv_cdf(0.05)), np.full(5000, NORMAL.inv_cdf(0.95))
     lower[:10], upper[:10] = -np.inf, np.inf
     right, runs = (rescp.coverage_test(y, lower, upper) for y in (Y, np.sort(Y)))
-    assert right.n == 4990 and min(right.kupiec_p, right.christoffersen_p, runs.kupiec_p) > 0.05
-    assert (
-        runs.christoffersen_p < 1e-9 and rescp.coverage_test(Y, lower, upper, 0.8).kupiec_p < 1e-9
-    )
+    assert right.n == 4990
+    assert min(right.kupiec_p, right.christoffersen_p, runs.kupiec_p) > 0.05
+    assert runs.christoffersen_p < 1e-9
+    assert rescp.coverage_test(Y, lower, upper, 0.8).kupiec_p < 1e-9
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def test_a_fleet_lends_short_series_its_distributions():
 def test_rows_past_the_last_actual_widen_in_the_middle_too():
     table = stream(400)
     table.loc[390:, "y"] = np.nan
-    with pytest.warns(UserWarning):
+    with pytest.warns(UserWarning, match="widen|wider"):
         result = rescp.intervals(table, horizon=1, quantiles=[0.05, 0.25, 0.75])
     assert_array_equal(result["forecast-q-5"], result[LO])
     middle = result["forecast-q-75"] - result["forecast-q-25"]
@@ -92,13 +92,15 @@ def test_a_total_is_missing_with_any_of_its_rows_and_open_at_first():
     result = rescp.totals(table, bounds=(1, None), side="upper")
     assert np.flatnonzero(result.y.isna()).tolist() == [20]
     assert np.flatnonzero(result[HI].isna()).tolist() == [25]
-    assert result[HI][0] == np.inf and set(result[LO].dropna()) == {HOURS}
+    assert result[HI][0] == np.inf
+    assert set(result[LO].dropna()) == {HOURS}
 
 
 def test_joint_bands_hold_whole_cutoffs():
     table = blocks(900)
     joint, single = rescp.intervals(table, joint=True), rescp.intervals(table)
-    assert (joint[LO] <= single[LO]).all() and (joint[HI] >= single[HI]).all()
+    assert (joint[LO] <= single[LO]).all()
+    assert (joint[HI] >= single[HI]).all()
     held = joint.y.between(joint[LO], joint[HI]).groupby(joint.cutoff).all()
     assert held[100:].mean() == pytest.approx(0.9, abs=0.02)
 
@@ -110,7 +112,8 @@ def test_paths_have_the_newest_cutoffs_margins(model):
     assert list(paths) == ["unique_id", "ds", "cutoff", "path", "forecast"]
     newest = rescp.intervals(table, model, quantiles=[0.3]).drop(columns="forecast")
     both = paths.merge(newest, on=KEYS)
-    assert len(both) == 2 * HOURS * 4000 and set(paths.cutoff) == {table.cutoff.max()}
+    assert len(both) == 2 * HOURS * 4000
+    assert set(paths.cutoff) == {table.cutoff.max()}
     below = (both.forecast <= both["forecast-q-30"]).groupby([both.unique_id, both.ds]).mean()
     assert_allclose(below, 0.3, atol=0.025)
     found = paths.pivot(index="path", columns=["unique_id", "ds"], values="forecast").corr().values
@@ -179,7 +182,8 @@ def test_every_library_gives_the_same(verb):
 def test_cutoffs_may_come_from_the_time_of_issue_or_a_history():
     table = stream(24 * 20)
     result = rescp.totals(table, issued_at="18:00", timezone="Asia/Tokyo")
-    assert (result.ds - result.cutoff == pd.Timedelta("29h")).all() and len(result) == 20
+    assert (result.ds - result.cutoff == pd.Timedelta("29h")).all()
+    assert len(result) == 20
     table = blocks(40)
     future = table[-HOURS:].drop(columns=["y", "cutoff"])
     assert_frame_equal(rescp.paths(future, history=table[:-HOURS]), rescp.paths(table))

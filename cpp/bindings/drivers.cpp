@@ -145,9 +145,11 @@ void bind_model(py::module_& module) {
 void bind_panel(py::module_& module) {
   using Self = Handle<Panel>;
   bind_shared<Panel>(module, "Panel")
-      .def(py::init([](const Handle<Model>& model, const std::vector<SeriesId>& ids, int threads, bool share) {
-        return without_gil(model,
-                           [&](Model& one) { return make_handle(Panel(one, ids, threads, share ? Share::yes : Share::no)); });
+      .def(py::init([](const Handle<Model>& model, const std::vector<SeriesId>& ids, int threads,
+                       bool share) {
+        return without_gil(model, [&](Model& one) {
+          return make_handle(Panel(one, ids, threads, share ? Share::yes : Share::no));
+        });
       }))
       .def("_add", [](const Self& self, const SeriesId& id) { Turn(self, Intent::write)->add(id); })
       .def("_add", &add_with_history)
@@ -157,7 +159,8 @@ void bind_panel(py::module_& module) {
            [](const Self& self, const SeriesId& id) {
              return Handle<Model>{Turn(self)->at(id), self.lock};
            })
-      .def_property_readonly("share", &property<Panel, &Panel::shares>, "Whether the series learn together.")
+      .def_property_readonly("share", &property<Panel, &Panel::shares>,
+                             "Whether the series learn together.")
       .def("_ids", &property<Panel, &Panel::ids>)
       .def("__len__", &property<Panel, &Panel::size>);
 }

@@ -57,7 +57,8 @@ TEST_CASE("a distribution agrees with predict, and neither queries nor plain tic
 TEST_CASE("a sketch of scores stretches to the issued bounds") {
   const Layout layout({.levels = {0.9}});
   std::vector<float> scores;
-  for (int i = 1; i < 2000; ++i) scores.push_back(static_cast<float>(distribution::normal_score(i / 2000.0)));
+  for (int i = 1; i < 2000; ++i)
+    scores.push_back(static_cast<float>(distribution::normal_score(i / 2000.0)));
   const Interval bounds{5, 14};
   distribution::Margin margin;
   margin.set(distribution::Sketch::of_scores<float>(scores, 10, 2), {9, &bounds, 0.9}, layout);

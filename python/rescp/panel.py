@@ -33,7 +33,14 @@ class Panel(Verbs, _core.Panel):
     `n_threads` of them, and give the same results whatever the count.
     """
 
-    def __init__(self, model: Model, ids: Iterable[SeriesId], n_threads: int | None = None, *, share: bool = False) -> None:
+    def __init__(
+        self,
+        model: Model,
+        ids: Iterable[SeriesId],
+        n_threads: int | None = None,
+        *,
+        share: bool = False,
+    ) -> None:
         if not isinstance(model, Model):
             raise TypeError(f"model={model!r} is not a model; give one such as rescp.AutoResCP()")
         if isinstance(ids, str) or not isinstance(ids, Iterable):

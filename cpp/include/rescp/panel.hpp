@@ -31,7 +31,8 @@ class Panel {
  public:
   // Takes only the options and metadata of `model`, which must be new. `n_threads` caps OpenMP's
   // count.
-  Panel(const Model& model, const std::vector<SeriesId>& ids, int n_threads = 0, Share share = Share::no);
+  Panel(const Model& model, const std::vector<SeriesId>& ids, int n_threads = 0,
+        Share share = Share::no);
   Panel(const Panel&) = delete;
   Panel& operator=(const Panel&) = delete;
   Panel(Panel&&) = default;
@@ -83,7 +84,8 @@ class Panel {
   static Panel load(const std::filesystem::path& path);
 
  private:
-  Panel(const MethodOptions& method, Options options, Metadata metadata, int n_threads, Share share);
+  Panel(const MethodOptions& method, Options options, Metadata metadata, int n_threads,
+        Share share);
   void require_room(std::size_t series) const;
   void require_new(const SeriesId& id) const;
   void require_known(const SeriesId& id) const;

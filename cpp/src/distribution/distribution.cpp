@@ -108,11 +108,17 @@ void Distribution::interval(std::span<const double> levels, const Bounds& bounds
 void Distribution::joint_interval(std::span<const double> levels, const Bounds& bounds) const {
   const Parts& parts = *parts_;
   interval(levels, bounds);  // which it must contain
-  for (std::size_t series = 0; series < parts.series.size(); ++series) {
-    const auto& [margins, copula] = parts.series[series];
-    if (std::ranges::count_if(margins, &Margin::is_warm) < 2) continue;
-    for (std::size_t i = 0; i < levels.size(); ++i) {
-      const double reach = copula->joint_reach(margins, levels[i], parts.side);
+  for (std::size_t i = 0; i < levels.size(); ++i) {
+    const Parts::Series* reached = nullptr;  // the series of a shared panel have one copula
+    double reach = 0;
+    for (std::size_t series = 0; series < parts.series.size(); ++series) {
+      const auto& [margins, copula] = parts.series[series];
+      if (std::ranges::count_if(margins, &Margin::is_warm) < 2) continue;
+      if (reached == nullptr || reached->copula != copula ||
+          !std::ranges::equal(margins, reached->margins, {}, &Margin::is_warm, &Margin::is_warm)) {
+        reached = &parts.series[series];
+        reach = copula->joint_reach(margins, levels[i], parts.side);
+      }
       for (std::size_t position = 0; position < margins.size(); ++position) {
         const std::size_t cell = series * margins.size() + parts.columns[position];
         const Interval band = margins[position].band(reach, parts.side);

@@ -13,14 +13,28 @@ ScoreJournal::ScoreJournal(const Layout& layout, bool wanted)
     : positions_(wanted && layout.horizons.size() > 1 ? layout.horizons.size() : 0),
       span_(layout.longest_lead()),
       issue_times_(positions_ > 0 ? capacity : 0),
+      series_(issue_times_.size()),
+      weights_(issue_times_.size()),
       scores_(issue_times_.size() * positions_) {}
 
-void ScoreJournal::issue(std::int64_t time) {
-  if (positions_ == 0 || time < 0) return;
-  if (count_ > 0 && !(weight(time - issue_times_[row(count_ - 1)]) > 0)) return;
-  issue_times_[row(count_)] = time;
-  std::fill_n(&scores_[row(count_) * positions_], positions_, std::nanf(""));
-  ++count_;
+void ScoreJournal::issue(std::int64_t time, std::size_t series) {
+  if (positions_ == 0 || time < 0 || series == 0) return;
+  const std::int64_t since_last = count_ > 0 ? time - issue_times_[row(count_ - 1)] : span_;
+  const double weight = cutoff_weight(static_cast<double>(since_last), span_);
+  if (!(weight > 0)) return;
+  const double share = static_cast<double>(series) * tuning::journal_series_share;
+  for (auto left = static_cast<int>(std::clamp(share, 1.0, tuning::most_journal_series)); left > 0;
+       --left, ++count_) {
+    issue_times_[row(count_)] = time;
+    series_[row(count_)] = static_cast<std::uint32_t>(static_cast<std::size_t>(count_) % series);
+    weights_[row(count_)] = static_cast<float>(weight);
+    std::fill_n(&scores_[row(count_) * positions_], positions_, std::nanf(""));
+  }
+}
+
+void ScoreJournal::write(std::int64_t number, std::size_t position, double score) {
+  scores_[row(number) * positions_ + position] =
+      static_cast<float>(clip(score, std::numeric_limits<float>::max()));
 }
 
 // The targets and the cutoffs both run from the newest to the oldest.
@@ -33,8 +47,7 @@ void ScoreJournal::write_scores(const Method& method, double y, std::span<const 
     if (issue_times_[row(number)] != target.issue_time()) continue;
     const auto [bias, scale] = method.expected(target);
     const double error = y - target.forecast;
-    scores_[row(number) * positions_ + target.horizon] = static_cast<float>(
-        clip(scale > 0 ? (error - bias) / scale : error, std::numeric_limits<float>::max()));
+    write(number, target.horizon, scale > 0 ? (error - bias) / scale : error);
   }
 }
 
@@ -56,9 +69,7 @@ void ScoreJournal::teach(Dependence& dependence, std::int64_t time) {
       }
       normal[position] = normal_score((below + equal / 2.0) / (below + equal + above));
     }
-    const std::int64_t since_last =
-        taught_ > oldest() ? issue_times_[row(taught_)] - issue_times_[row(taught_ - 1)] : span_;
-    dependence.correlate(normal, weight(since_last));
+    dependence.correlate(normal, weights_[row(taught_)]);
   }
 }
 
@@ -68,6 +79,8 @@ void ScoreJournal::describe(Archive& archive) {
     archive.count("count", count_);
     archive.count("taught", taught_);
     archive.table("issue_times", issue_times_, Rows::first(used()));
+    archive.table("series", series_, Rows::first(used()));
+    archive.table("weights", weights_, Rows::first(used()));
     archive.table("scores", scores_, Rows::first(used()), positions_);
     archive.require(
         [&] { return std::all_of(issue_times_.begin(), issue_times_.end(), Archive::is_count); });

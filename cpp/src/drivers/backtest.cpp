@@ -46,10 +46,13 @@ void Backtest::blank_future(const Bounds& bounds) const {
   }
 }
 
-void Backtest::play_together(sharing::SharedClock& clock, const Bounds& bounds, const std::function<void(std::size_t)>& after_stretch) const {
+void Backtest::play_together(sharing::SharedClock& clock, const Bounds& bounds,
+                             const std::function<void(std::size_t)>& after_stretch) const {
   constexpr std::size_t cells_in_stretch = 1 << 20;
   const std::size_t stretch = cells_in_stretch / (series_ * horizons_ + 1) + 1;
-  const Clock::Cells cells{forecasts_, bounds, 0, series_ * horizons_, rows_};
+  const Clock::Cells cells{forecasts_, bounds,
+                           0,          series_ * horizons_,
+                           rows_,      distributions_ ? &*distributions_ : nullptr};
   blank_future(bounds);
   clock.catch_up(cells);
   for (std::size_t tick = 0; tick < ticks_; ++tick) {

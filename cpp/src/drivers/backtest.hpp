@@ -26,7 +26,8 @@ class Backtest {
   void play(const std::function<Clock&(std::size_t)>& clock, const Bounds& bounds, int n_threads,
             const std::function<void(std::size_t)>& after_stretch) const;
   // The same for series that learn together, and so take each tick at once.
-  void play_together(sharing::SharedClock& clock, const Bounds& bounds, const std::function<void(std::size_t)>& after_stretch) const;
+  void play_together(sharing::SharedClock& clock, const Bounds& bounds,
+                     const std::function<void(std::size_t)>& after_stretch) const;
 
  private:
   void blank_future(const Bounds& bounds) const;

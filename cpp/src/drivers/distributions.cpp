@@ -7,6 +7,7 @@
 #include "drivers/input.hpp"
 #include "drivers/threads.hpp"
 #include "rescp/panel.hpp"
+#include "sharing/shared_clock.hpp"
 
 namespace rescp {
 namespace {
@@ -19,14 +20,14 @@ std::shared_ptr<Distribution::Parts> checked_parts(const MethodOptions& method,
   return std::make_shared<Distribution::Parts>(options, series);
 }
 
-void issue(Clock& clock, const Forecasts& forecasts, Distribution::Parts& parts,
+// For a shared clock, `series` is 0.
+void issue(auto& clock, const Forecasts& forecasts, Distribution::Parts& parts,
            std::size_t series) {
-  const Clock::Distributions wanted{.margins = &parts.series[series].margins};
+  const Clock::Distributions wanted{.series = &parts.series[series]};
   clock.issue({.forecasts = forecasts,
                .bounds = parts.bounds(),
                .first = series * parts.columns.size(),
                .distributions = &wanted});
-  parts.series[series].copula = clock.copula();
 }
 
 Clock::Distributions checked_quantiles(const MethodOptions& method, const Forecasts& forecasts,
@@ -62,8 +63,12 @@ void Model::run_quantiles(std::span<const double> y, const Forecasts& forecasts,
 
 Distribution Panel::predict_distribution(const Forecasts& forecasts) {
   auto parts = checked_parts(method_, options_, size(), forecasts);
-  parallel_for(size(), n_threads_, model_bytes_,
-               [&](std::size_t series) { issue(clock(series), forecasts, *parts, series); });
+  if (shared_) {
+    issue(*shared_, forecasts, *parts, 0);
+  } else {
+    parallel_for(size(), n_threads_, model_bytes_,
+                 [&](std::size_t series) { issue(clock(series), forecasts, *parts, series); });
+  }
   return Distribution(std::move(parts));
 }
 

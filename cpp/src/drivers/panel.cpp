@@ -36,7 +36,8 @@ std::uint64_t key_of(const SeriesId& id) { return crc32(quoted(id)); }
 
 }  // namespace
 
-Panel::Panel(const MethodOptions& method, Options options, Metadata metadata, int n_threads, Share share)
+Panel::Panel(const MethodOptions& method, Options options, Metadata metadata, int n_threads,
+             Share share)
     : method_(method),
       options_(std::move(options)),
       metadata_(std::move(metadata)),
@@ -130,7 +131,9 @@ void Panel::remove(const SeriesId& id) {
 
 std::shared_ptr<Model> Panel::at(const SeriesId& id) const {
   require_known(id);
-  if (shared_) refuse("series ", quoted(id), " shares the panel's learners and has no model of its own; see the panel's stats");
+  if (shared_)
+    refuse("series ", quoted(id),
+           " shares the panel's learners and has no model of its own; see the panel's stats");
   return by_id_.at(id);
 }
 
@@ -158,7 +161,8 @@ void Panel::backfill(std::int64_t step, std::span<const double> y) {
   check_values("y", y);
   for (std::size_t series = 0; series < size(); ++series) {
     try {
-      shared_ ? shared_->check_backfill(series, step, y[series]) : clock(series).check_backfill(step, y[series]);
+      shared_ ? shared_->check_backfill(series, step, y[series])
+              : clock(series).check_backfill(step, y[series]);
     } catch (const std::invalid_argument& reason) {
       refuse("series ", quoted(ids_[series]), ": ", reason.what());
     }
@@ -196,7 +200,8 @@ void Panel::play(const Backtest& backtest, const Bounds& bounds, const Poll& pol
     if (poll) poll();
   };
   if (shared_) return backtest.play_together(*shared_, bounds, after_stretch);
-  backtest.play([&](std::size_t series) -> Clock& { return clock(series); }, bounds, n_threads_, after_stretch);
+  backtest.play([&](std::size_t series) -> Clock& { return clock(series); }, bounds, n_threads_,
+                after_stretch);
 }
 
 std::vector<std::int64_t> Panel::of_each(std::int64_t (Model::*count)() const) const {

@@ -127,7 +127,8 @@ void Clock::catch_up(const Cells& cells) {
         const bool before_start = step - horizon.lead + 1 < start_;
         const bool given = !std::isnan(cells.forecasts.values[cell]);
         report_all(cells.bounds, cell, before_start && given ? layout_.open : unissued);
-        if (before_start && given) report_open_quantiles(cells, cell);
+        if (before_start && given && cells.distributions != nullptr)
+          cells.distributions->report_open(cell, cells.forecasts.values[cell], layout_);
       }
     }
   }
@@ -162,14 +163,15 @@ void Clock::update(double y) {
   ++time_;
 }
 
-void check_late_actual(std::int64_t step, double y, const ClockReading& now, std::span<const std::uint8_t> known) {
+void check_late_actual(std::int64_t step, double y, const ClockReading& now,
+                       std::span<const std::uint8_t> known) {
   if (step >= now.time) {
     refuse("step ", step, " is in the future: the clock is at ", now.time, "; give it to update");
   }
   if (step < now.origin) refuse("step ", step, " is too old: steps start at ", now.origin);
   if (now.time - step > now.max_delay) {
-    refuse("step ", step, " is too old: it is ", now.time - step, " steps late and max_delay=", now.max_delay,
-           "; make the model with a larger max_delay");
+    refuse("step ", step, " is too old: it is ", now.time - step,
+           " steps late and max_delay=", now.max_delay, "; make the model with a larger max_delay");
   }
   if (std::isnan(y)) return;
   if (step < now.origin + now.start) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "checkpoint/archive.hpp"
+#include "distribution/parts.hpp"
 #include "distribution/score_journal.hpp"
 #include "engine/ledger.hpp"
 #include "engine/tally.hpp"
@@ -20,8 +21,10 @@ struct ClockReading {
   std::int64_t start;   // the steps from there to when the series joined
   int max_delay;
 };
-// Refuses what cannot be backfilled. `known` has a flag for each step, by its count from the origin.
-void check_late_actual(std::int64_t step, double y, const ClockReading& now, std::span<const std::uint8_t> known);
+// Refuses what cannot be backfilled. `known` has a flag for each step, by its count from the
+// origin.
+void check_late_actual(std::int64_t step, double y, const ClockReading& now,
+                       std::span<const std::uint8_t> known);
 
 // The tick of a model whose horizons are fixed, with a slot for each forecast that can be pending.
 // Its input is already checked.
@@ -29,9 +32,19 @@ class Clock {
  public:
   // What is wanted beyond the bounds.
   struct Distributions {
+    void report(std::size_t cell, const distribution::Margin& margin) const {
+      margin.quantiles(chances, quantiles.data() + cell * chances.size());
+    }
+    // For a forecast that was due before its series began.
+    void report_open(std::size_t cell, double forecast, const Layout& layout) const {
+      distribution::Margin margin;
+      margin.set_open(forecast, layout);
+      report(cell, margin);
+    }
+
     std::span<const double> chances{};
-    std::span<double> quantiles{};                         // [cell][chance]
-    std::vector<distribution::Margin>* margins = nullptr;  // of one tick, shortest lead first
+    std::span<double> quantiles{};                  // [cell][chance]
+    Distribution::Parts::Series* series = nullptr;  // of one tick, from the clock's first series on
   };
   // Where one series' forecasts lie in an array. The cell of a row and horizon is
   // `first + row * stride + column`. A stride of zero makes one row serve as a single tick.
@@ -69,8 +82,6 @@ class Clock {
   [[nodiscard]] std::vector<Stats> stats() const;
   [[nodiscard]] const Buffer<Tally>& tallies() const { return tallies_; }
   Explanation explain(int lead);
-  // Of the margins that were just issued.
-  std::shared_ptr<const distribution::Copula> copula();
 
   [[nodiscard]] const MethodOptions& method_options() const { return method_options_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
@@ -94,7 +105,6 @@ class Clock {
 
   void issue_as_of(std::int64_t time, const Cells& cells, std::int64_t tick);
   void issue_margins(std::int64_t time, const Cells& cells, std::size_t count);
-  void report_open_quantiles(const Cells& cells, std::size_t cell) const;
   void describe_dependence(Archive& archive);
   void report(const Bounds& bounds, std::size_t cell, const Interval* intervals) const;
   void report_all(const Bounds& bounds, std::size_t cell, Interval interval) const;

@@ -160,8 +160,7 @@ void Fleet::write(Rule& rule) const {
     if (samples_ < static_cast<double>(errors_to_resolve(layout_.quantile(asked)))) break;
     rule.warm_level = asked;
     const double tail = layout_.tail(asked);
-    const double widening =
-        std::exp(steering_[level].log_width) * (1 + tuning::few_steps / steps_) - 1;
+    const double widening = width_factor(level) - 1;
     for (std::size_t kind = 0; kind < kinds; ++kind) {
       const auto [lower, upper] = cut(kind, tail);
       // One bound alone may lie near the median, and must still be able to move.
@@ -173,6 +172,10 @@ void Fleet::write(Rule& rule) const {
         cuts = {std::min(lower, 0.0), std::max(upper, 0.0)};
     }
   }
+}
+
+double Fleet::width_factor(std::size_t level) const {
+  return std::exp(steering_[level].log_width) * (1 + tuning::few_steps / steps_);
 }
 
 Interval Fleet::cut(std::size_t kind, double tail) const {
@@ -195,6 +198,9 @@ void Fleet::write_shapes(Rule& rule) const {
       scores[median_knot + i] = i == 0 ? (lower + upper) / 2 : upper;
     }
     distribution::fit_tails(scores, count);
+    const double median = scores[median_knot];
+    const double factor = width_factor(layout_.level_order.front());
+    for (double& score : scores) score = median + factor * (score - median);
     rule.shapes[kind] = std::make_shared<const distribution::Quantiles>(scores);
   }
 }

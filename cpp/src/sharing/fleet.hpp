@@ -67,6 +67,7 @@ class Fleet {
     double log_size = 0;
   };
 
+  [[nodiscard]] double width_factor(std::size_t level) const;
   // The scores that cut off `tail` at each end, drawn towards a prior while few lie beyond.
   [[nodiscard]] Interval cut(std::size_t kind, double tail) const;
   Outputs read_out(Fold& fold, const float* features);

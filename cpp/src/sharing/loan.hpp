@@ -20,7 +20,7 @@ struct Loan {
   // Once it is warm.
   [[nodiscard]] distribution::Sketch sketch() const {
     distribution::Sketch sketch{*scores};
-    for (double& value : sketch.quantiles) value = estimate.value(value);
+    for (double& value : sketch.quantiles) value = estimate.centre + estimate.scale * value;
     if (has_floor_at_zero) sketch.range.lower = 0;
     return sketch;
   }

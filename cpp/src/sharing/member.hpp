@@ -29,17 +29,22 @@ inline Short shortened(double value, double outwards = 0) {
 // A Tally in about half the room.
 struct ShortTally {
   [[nodiscard]] Tally whole() const {
-    return {1.0 * scored, 1.0 * warming_up, 1.0 * covered, recently_scored, recently_covered, 1.0 * finite, total_width};
+    return {1.0 * scored,     1.0 * warming_up, 1.0 * covered, recently_scored,
+            recently_covered, 1.0 * finite,     total_width};
   }
   void count(Interval interval, double y, bool is_warm) {
-    Tally tally{.recently_scored = recently_scored, .recently_covered = recently_covered, .total_width = total_width};
+    Tally tally{.recently_scored = recently_scored,
+                .recently_covered = recently_covered,
+                .total_width = total_width};
     tally.count(interval, y, is_warm);
     scored += 1;
     warming_up += static_cast<std::uint32_t>(tally.warming_up);
     covered += static_cast<std::uint32_t>(tally.covered);
     finite += static_cast<std::uint32_t>(tally.finite);
     recently_scored = static_cast<float>(tally.recently_scored);
-    recently_covered = tally.recently_covered < 1e-30 ? 0 : static_cast<float>(tally.recently_covered);  // never subnormal
+    recently_covered = tally.recently_covered < 1e-30
+                           ? 0
+                           : static_cast<float>(tally.recently_covered);  // never subnormal
     total_width = tally.total_width;
   }
   void describe(Archive& archive);

@@ -13,12 +13,13 @@ namespace rescp::sharing {
 namespace {
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
-constexpr std::size_t runs_of_series = 32;  // which threads take in turn
+constexpr std::size_t runs_of_series = 32;        // which threads take in turn
 constexpr std::uint64_t cost_of_a_cell = 10'000;  // in the units of parallel_for
 
 double steering_rate_of(const MethodOptions& method) {
   const auto* own = std::get_if<AutoResCP>(&method);
-  if (own == nullptr) refuse(name_of(method), " cannot learn across series; use AutoResCP, or leave out share");
+  if (own == nullptr)
+    refuse(name_of(method), " cannot learn across series; use AutoResCP, or leave out share");
   return own->gamma;
 }
 
@@ -28,10 +29,14 @@ SharedClock::SharedClock(const MethodOptions& method, const Options& options, in
     : layout_(options),
       threads_(threads),
       fleet_(layout_, steering_rate_of(method)),
-      period_(options.seasons.empty() ? 1 : *std::min_element(options.seasons.begin(), options.seasons.end())),
+      period_(options.seasons.empty()
+                  ? 1
+                  : *std::min_element(options.seasons.begin(), options.seasons.end())),
       slot_width_(1 + (options.band ? 1 : 0) + 2 * layout_.levels()),
       ring_(layout_.longest_lead() + options.max_delay),
-      samples_per_step_(static_cast<std::size_t>(std::clamp(tuning::pending_samples / layout_.longest_lead(), tuning::least_step_samples, tuning::most_step_samples))),
+      samples_per_step_(static_cast<std::size_t>(
+          std::clamp(tuning::pending_samples / layout_.longest_lead(), tuning::least_step_samples,
+                     tuning::most_step_samples))),
       warm_levels_(ring_),
       kept_counts_(ring_),
       kept_(ring_ * samples_per_step_),
@@ -42,22 +47,28 @@ SharedClock::SharedClock(const MethodOptions& method, const Options& options, in
   Archive allocate = Archive::allocate();
   describe_fleet(allocate);
   fleet_.write(rule_);
-  workspaces_.assign(runs_of_series, {std::vector<float>(fleet_.features().size()), std::vector<Interval>(layout_.levels()),
+  workspaces_.assign(runs_of_series, {std::vector<float>(fleet_.features().size()),
+                                      std::vector<Interval>(layout_.levels()),
                                       std::vector<Query>(layout_.horizons.size())});
 }
 
 // A horizon has one slot fewer than in the layout, whose spare serves `explain`.
 std::size_t SharedClock::slot(const Layout::Horizon& horizon, std::int64_t step) const {
   const auto index = static_cast<std::size_t>(&horizon - layout_.horizons.data());
-  return slot_width_ * (horizon.first_slot - index + static_cast<std::size_t>(step) % (horizon.slots - 1));
+  return slot_width_ *
+         (horizon.first_slot - index + static_cast<std::size_t>(step) % (horizon.slots - 1));
 }
 
-std::size_t SharedClock::in_ring(std::int64_t step) const { return place_in_cycle(step, static_cast<int>(ring_)); }
+std::size_t SharedClock::in_ring(std::int64_t step) const {
+  return place_in_cycle(step, static_cast<int>(ring_));
+}
 
 std::uint64_t SharedClock::series_bytes() const {
   const std::size_t horizons = layout_.horizons.size();
-  return sizeof(Member) + period_ * sizeof(Traits::Phase) + layout_.options.n_features * (sizeof(Standardiser) + sizeof(double)) +
-         (layout_.slots - horizons) * slot_width_ * sizeof(Short) + ring_ * (sizeof(double) + sizeof(std::int32_t)) + layout_.options.max_delay +
+  return sizeof(Member) + period_ * sizeof(Traits::Phase) +
+         layout_.options.n_features * (sizeof(Standardiser) + sizeof(double)) +
+         (layout_.slots - horizons) * slot_width_ * sizeof(Short) +
+         ring_ * (sizeof(double) + sizeof(std::int32_t)) + layout_.options.max_delay +
          horizons * (sizeof(std::uint32_t) + layout_.levels() * sizeof(ShortTally));
 }
 
@@ -68,7 +79,8 @@ void SharedClock::add(std::uint64_t key, std::span<const double> y, const Foreca
   member.slots.assign((layout_.slots - horizons) * slot_width_, no_short);
   member.origins.resize(ring_);
   member.phases.resize(ring_);
-  for (std::int64_t step = time_ - options.max_delay; step < time_ + layout_.longest_lead(); ++step) {
+  for (std::int64_t step = time_ - options.max_delay; step < time_ + layout_.longest_lead();
+       ++step) {
     member.phases[in_ring(step)] = static_cast<std::int32_t>(place_in_cycle(step, period_));
   }
   member.known.assign(options.max_delay, 1);
@@ -86,7 +98,8 @@ void SharedClock::add(std::uint64_t key, std::span<const double> y, const Foreca
       const Query query = query_at(cells, row * horizons + horizon.column, horizon.lead, step);
       if (!std::isnan(query.forecast)) due.push_back(query);
     }
-    member.traits.learn_actual(layout_.meant(y[row]), forecasts.phase.empty() ? step : forecasts.phase[row * horizons]);
+    member.traits.learn_actual(layout_.meant(y[row]),
+                               forecasts.phase.empty() ? step : forecasts.phase[row * horizons]);
     member.traits.learn_errors(layout_.meant(y[row]), due);
     if (!due.empty()) member.traits.learn_covariates(due.front().x);
   }
@@ -104,12 +117,16 @@ void SharedClock::remove(std::size_t series) {
 void SharedClock::for_each_series(const auto& work) {
   const std::size_t count = members_.size();
   const std::size_t runs = std::min(count, runs_of_series);
-  parallel_for(runs, threads_, cost_of_a_cell * layout_.horizons.size() * count / runs_of_series, [&](std::size_t run) {
-    for (std::size_t series = run * count / runs; series < (run + 1) * count / runs; ++series) work(series, workspaces_[run]);
-  });
+  parallel_for(runs, threads_, cost_of_a_cell * layout_.horizons.size() * count / runs_of_series,
+               [&](std::size_t run) {
+                 for (std::size_t series = run * count / runs; series < (run + 1) * count / runs;
+                      ++series)
+                   work(series, workspaces_[run]);
+               });
 }
 
-Query SharedClock::query_at(const Clock::Cells& cells, std::size_t cell, int lead, std::int64_t step) const {
+Query SharedClock::query_at(const Clock::Cells& cells, std::size_t cell, int lead,
+                            std::int64_t step) const {
   const Forecasts& forecasts = cells.forecasts;
   const double* x = forecasts.x.data() + cell * layout_.covariates();
   return {forecasts.values[cell], lead, forecasts.phase.empty() ? step : forecasts.phase[cell],
@@ -117,12 +134,14 @@ Query SharedClock::query_at(const Clock::Cells& cells, std::size_t cell, int lea
 }
 
 // Calls `visit(horizon, cell, step)` for the cells of a series that are due at this tick.
-void SharedClock::for_each_due(const Clock::Cells& cells, std::size_t series, std::int64_t time, std::int64_t tick, const auto& visit) const {
+void SharedClock::for_each_due(const Clock::Cells& cells, std::size_t series, std::int64_t time,
+                               std::int64_t tick, const auto& visit) const {
   for (const Layout::Horizon& horizon : layout_.horizons) {
     if (tick + horizon.lead < 1) continue;
     const std::size_t row = tick + horizon.lead - 1;
     if (row >= cells.rows) break;
-    visit(horizon, series * layout_.horizons.size() + row * cells.stride + horizon.column, time + horizon.lead - 1);
+    visit(horizon, series * layout_.horizons.size() + row * cells.stride + horizon.column,
+          time + horizon.lead - 1);
   }
 }
 
@@ -131,91 +150,126 @@ Interval SharedClock::interval(const Short* slot, double origin, std::size_t lev
   const auto restored = [&](Short offset, double outwards) {
     if (offset == shortened(-origin, outwards)) return 0.0;
     const double value = origin + lengthened(offset);
-    return std::clamp(layout_.grid ? layout_.grid.nearest(value) : value, layout_.open.lower, layout_.open.upper);
+    return std::clamp(layout_.grid ? layout_.grid.nearest(value) : value, layout_.open.lower,
+                      layout_.open.upper);
   };
   return {restored(bounds[0], -1), restored(bounds[1], 1)};
 }
 
 void SharedClock::issue_as_of(std::int64_t time, const Clock::Cells& cells, std::int64_t tick) {
   warm_levels_[in_ring(time)] = rule_.warm_level;
-  for_each_series([&](std::size_t series, Workspace& room) { issue_series(series, time, cells, tick, room); });
+  if (cells.distributions != nullptr) begin_distributions(cells.distributions->series);
+  for_each_series(
+      [&](std::size_t series, Workspace& room) { issue_series(series, time, cells, tick, room); });
   keep_samples(time, cells, tick);
 }
 
-void SharedClock::issue_series(std::size_t series, std::int64_t time, const Clock::Cells& cells, std::int64_t tick, Workspace& room) {
+void SharedClock::issue_series(std::size_t series, std::int64_t time, const Clock::Cells& cells,
+                               std::int64_t tick, Workspace& room) {
   Member& member = members_[series];
   const std::size_t levels = layout_.levels();
   // The smallest forecast is the origin, so that a wild one spoils no other's digits.
   double origin = not_a_number;
-  for_each_due(cells, series, time, tick, [&](const Layout::Horizon&, std::size_t cell, std::int64_t) {
-    const double forecast = cells.forecasts.values[cell];
-    if (std::isnan(origin) || std::abs(forecast) < std::abs(origin)) origin = forecast;
-  });
+  for_each_due(cells, series, time, tick,
+               [&](const Layout::Horizon&, std::size_t cell, std::int64_t) {
+                 const double forecast = cells.forecasts.values[cell];
+                 if (std::isnan(origin) || std::abs(forecast) < std::abs(origin)) origin = forecast;
+               });
   // Longer leads that this tick has issued before, and that the array does not reach, keep theirs.
   double& kept_origin = member.origins[in_ring(time)];
   for (const Layout::Horizon& horizon : layout_.horizons) {
-    const bool is_beyond = tick + horizon.lead > 0 && static_cast<std::size_t>(tick + horizon.lead - 1) >= cells.rows;
-    if (is_beyond && member.slots[slot(horizon, time + horizon.lead - 1)] != no_short) origin = kept_origin;
+    const bool is_beyond =
+        tick + horizon.lead > 0 && static_cast<std::size_t>(tick + horizon.lead - 1) >= cells.rows;
+    if (is_beyond && member.slots[slot(horizon, time + horizon.lead - 1)] != no_short)
+      origin = kept_origin;
   }
   kept_origin = origin;
 
+  const Clock::Distributions* wanted = cells.distributions;
   bool is_shortest = true;
-  for_each_due(cells, series, time, tick, [&](const Layout::Horizon& horizon, std::size_t cell, std::int64_t step) {
-    Short* const held = &member.slots[slot(horizon, step)];
-    const Query query = query_at(cells, cell, horizon.lead, step);
-    const bool is_given = !std::isnan(query.forecast);
-    member.issued[horizon.column] += (is_given ? 1 : 0) - (held[0] != no_short ? 1 : 0);
-    held[0] = is_given ? shortened(query.forecast - origin) : no_short;
-    if (is_given) {
-      if (layout_.options.band) held[1] = shortened(query.band);
-      member.phases[in_ring(step)] = static_cast<std::int32_t>(place_in_cycle(query.phase, period_));
-      if (std::exchange(is_shortest, false)) std::copy_n(query.x, member.covariates.size(), member.covariates.begin());
-      const Situation situation = fleet_.features().write(member.traits, query, room.features.data());
-      rule_.write_intervals(layout_, situation, rule_.estimate(situation, room.features.data()), room.intervals.data());
-    }
-    Short* bounds = held + slot_width_ - 2 * levels;
-    for (std::size_t level = 0; level < levels; ++level) {
-      Interval returned{not_a_number, not_a_number};
-      if (is_given) {
-        *bounds++ = shortened(room.intervals[level].lower - origin, -1);
-        *bounds++ = shortened(room.intervals[level].upper - origin, 1);
-        returned = interval(held, origin, level);
-      }
-      if (cells.bounds.lower.empty()) continue;
-      cells.bounds.lower[cell * levels + level] = returned.lower;
-      cells.bounds.upper[cell * levels + level] = returned.upper;
-    }
-  });
+  for_each_due(cells, series, time, tick,
+               [&](const Layout::Horizon& horizon, std::size_t cell, std::int64_t step) {
+                 Short* const held = &member.slots[slot(horizon, step)];
+                 const Query query = query_at(cells, cell, horizon.lead, step);
+                 const bool is_given = !std::isnan(query.forecast);
+                 member.issued[horizon.column] +=
+                     (is_given ? 1 : 0) - (held[0] != no_short ? 1 : 0);
+                 held[0] = is_given ? shortened(query.forecast - origin) : no_short;
+                 Loan loan;
+                 if (is_given) {
+                   if (layout_.options.band) held[1] = shortened(query.band);
+                   member.phases[in_ring(step)] =
+                       static_cast<std::int32_t>(place_in_cycle(query.phase, period_));
+                   if (std::exchange(is_shortest, false))
+                     std::copy_n(query.x, member.covariates.size(), member.covariates.begin());
+                   const Situation situation =
+                       fleet_.features().write(member.traits, query, room.features.data());
+                   const Estimate estimate = rule_.estimate(situation, room.features.data());
+                   rule_.write_intervals(layout_, situation, estimate, room.intervals.data());
+                   if (wanted != nullptr) loan = {rule_, situation, estimate};
+                 }
+                 Short* bounds = held + slot_width_ - 2 * levels;
+                 for (std::size_t level = 0; level < levels; ++level) {
+                   Interval returned{not_a_number, not_a_number};
+                   if (is_given) {
+                     *bounds++ = shortened(room.intervals[level].lower - origin, -1);
+                     *bounds++ = shortened(room.intervals[level].upper - origin, 1);
+                     room.intervals[level] = returned = interval(held, origin, level);
+                   }
+                   if (cells.bounds.lower.empty()) continue;
+                   cells.bounds.lower[cell * levels + level] = returned.lower;
+                   cells.bounds.upper[cell * levels + level] = returned.upper;
+                 }
+                 if (wanted == nullptr || !is_given) return;
+                 const std::size_t position = &horizon - layout_.horizons.data();
+                 write_margin(*wanted, cell, query.forecast, loan, room.intervals.data(),
+                              wanted->series != nullptr ? wanted->series[series].margins[position]
+                                                        : room.margin);
+               });
 }
 
 void SharedClock::keep_samples(std::int64_t time, const Clock::Cells& cells, std::int64_t tick) {
   double given = 0;
   for (std::size_t series = 0; series < members_.size(); ++series) {
-    for_each_due(cells, series, time, tick, [&](const Layout::Horizon&, std::size_t cell, std::int64_t) {
-      given += std::isnan(cells.forecasts.values[cell]) ? 0 : 1;
-    });
+    for_each_due(cells, series, time, tick,
+                 [&](const Layout::Horizon&, std::size_t cell, std::int64_t) {
+                   given += std::isnan(cells.forecasts.values[cell]) ? 0 : 1;
+                 });
   }
   // This call replaces any earlier one of its tick, whose samples are the last of their steps.
-  for_each_due(cells, 0, time, tick, [&](const Layout::Horizon& horizon, std::size_t, std::int64_t step) {
-    std::uint32_t& count = kept_counts_[in_ring(step)];
-    while (count > 0 && kept_[in_ring(step) * samples_per_step_ + count - 1].situation.lead == horizon.lead) --count;
-  });
+  for_each_due(
+      cells, 0, time, tick, [&](const Layout::Horizon& horizon, std::size_t, std::int64_t step) {
+        std::uint32_t& count = kept_counts_[in_ring(step)];
+        while (count > 0 &&
+               kept_[in_ring(step) * samples_per_step_ + count - 1].situation.lead == horizon.lead)
+          --count;
+      });
   if (given == 0) return;
-  if (time != last_issue_time_) issue_gap_ = last_issue_time_ == never ? 1 : std::min<std::int64_t>(time - last_issue_time_, layout_.longest_lead());
+  if (time != last_issue_time_)
+    issue_gap_ = last_issue_time_ == never
+                     ? 1
+                     : std::min<std::int64_t>(time - last_issue_time_, layout_.longest_lead());
   last_issue_time_ = time;
+  journal_.issue(time, members_.size());
   // Each step gets about given / gap forecasts in all.
-  const double share = tuning::step_sample_fill * static_cast<double>(samples_per_step_ * issue_gap_) / given;
+  const double share =
+      tuning::step_sample_fill * static_cast<double>(samples_per_step_ * issue_gap_) / given;
   const std::size_t width = fleet_.features().size();
   for (std::size_t series = 0; series < members_.size(); ++series) {
     const Member& member = members_[series];
-    for_each_due(cells, series, time, tick, [&](const Layout::Horizon& horizon, std::size_t cell, std::int64_t step) {
-      if (sampling_draw(member.key, step, horizon.lead) >= share || std::isnan(cells.forecasts.values[cell])) return;
-      std::uint32_t& count = kept_counts_[in_ring(step)];
-      if (count == samples_per_step_) return;
-      const std::size_t place = in_ring(step) * samples_per_step_ + count++;
-      const Query query = query_at(cells, cell, horizon.lead, step);
-      kept_[place] = {fleet_.features().write(member.traits, query, &kept_features_[place * width]), static_cast<std::uint32_t>(series), 1};
-    });
+    for_each_due(cells, series, time, tick,
+                 [&](const Layout::Horizon& horizon, std::size_t cell, std::int64_t step) {
+                   if (sampling_draw(member.key, step, horizon.lead) >= share ||
+                       std::isnan(cells.forecasts.values[cell]))
+                     return;
+                   std::uint32_t& count = kept_counts_[in_ring(step)];
+                   if (count == samples_per_step_) return;
+                   const std::size_t place = in_ring(step) * samples_per_step_ + count++;
+                   const Query query = query_at(cells, cell, horizon.lead, step);
+                   kept_[place] = {fleet_.features().write(member.traits, query,
+                                                           &kept_features_[place * width]),
+                                   static_cast<std::uint32_t>(series), 1};
+                 });
   }
 }
 
@@ -223,23 +277,32 @@ void SharedClock::keep_samples(std::int64_t time, const Clock::Cells& cells, std
 // row. Later, only those that are pending have an interval.
 void SharedClock::catch_up(const Clock::Cells& cells) {
   if (time_ == 0 && last_issue_time_ == never) {
-    for (std::int64_t tick = 1 - layout_.longest_lead(); tick < 0; ++tick) issue_as_of(tick, cells, tick);
+    for (std::int64_t tick = 1 - layout_.longest_lead(); tick < 0; ++tick)
+      issue_as_of(tick, cells, tick);
     return;
   }
   const std::size_t levels = layout_.levels();
-  for (std::size_t series = 0; series < members_.size() && !cells.bounds.lower.empty(); ++series) {
+  for (std::size_t series = 0;
+       series < members_.size() && (cells.distributions != nullptr || !cells.bounds.lower.empty());
+       ++series) {
     const Member& member = members_[series];
     for (std::int64_t tick = 1 - layout_.longest_lead(); tick < 0; ++tick) {
-      for_each_due(cells, series, time_ + tick, tick, [&](const Layout::Horizon& horizon, std::size_t cell, std::int64_t step) {
-        const Short* held = &member.slots[slot(horizon, step)];
-        const bool is_open = time_ + tick < member.counts.start && !std::isnan(cells.forecasts.values[cell]);
-        for (std::size_t level = 0; level < levels; ++level) {
-          Interval found = is_open ? layout_.open : Interval{not_a_number, not_a_number};
-          if (held[0] != no_short) found = interval(held, member.origins[in_ring(time_ + tick)], level);
-          cells.bounds.lower[cell * levels + level] = found.lower;
-          cells.bounds.upper[cell * levels + level] = found.upper;
-        }
-      });
+      for_each_due(
+          cells, series, time_ + tick, tick,
+          [&](const Layout::Horizon& horizon, std::size_t cell, std::int64_t step) {
+            const Short* held = &member.slots[slot(horizon, step)];
+            const bool is_open =
+                time_ + tick < member.counts.start && !std::isnan(cells.forecasts.values[cell]);
+            if (is_open && cells.distributions != nullptr)
+              cells.distributions->report_open(cell, cells.forecasts.values[cell], layout_);
+            for (std::size_t level = 0; level < levels && !cells.bounds.lower.empty(); ++level) {
+              Interval found = is_open ? layout_.open : Interval{not_a_number, not_a_number};
+              if (held[0] != no_short)
+                found = interval(held, member.origins[in_ring(time_ + tick)], level);
+              cells.bounds.lower[cell * levels + level] = found.lower;
+              cells.bounds.upper[cell * levels + level] = found.upper;
+            }
+          });
     }
   }
 }
@@ -255,7 +318,9 @@ void SharedClock::observe_series(Member& member, std::int64_t step, double y, Wo
     room.due[count++] = {origin + lengthened(held[0]), horizon.lead, member.phases[in_ring(step)],
                          layout_.options.band ? lengthened(held[1]) : not_a_number, nullptr};
     for (std::size_t level = 0; level < levels; ++level) {
-      member.tallies[horizon.column * levels + level].count(interval(held, origin, level), y, layout_.options.levels[level] <= warm_levels_[issued_at]);
+      member.tallies[horizon.column * levels + level].count(
+          interval(held, origin, level), y,
+          layout_.options.levels[level] <= warm_levels_[issued_at]);
     }
   }
   if (step > member.counts.newest_step) member.traits.learn_actual(y, member.phases[in_ring(step)]);
@@ -265,8 +330,10 @@ void SharedClock::observe_series(Member& member, std::int64_t step, double y, Wo
 
 void SharedClock::observe(std::int64_t step, std::span<const double> y) {
   for_each_series([&](std::size_t series, Workspace& room) {
-    if (!std::isnan(y[series])) observe_series(members_[series], step, layout_.meant(y[series]), room);
+    if (!std::isnan(y[series]))
+      observe_series(members_[series], step, layout_.meant(y[series]), room);
   });
+  note_scores(step, y);
   const double before = fleet_.samples();
   std::vector<Interval>& issued = workspaces_[0].intervals;
   for (std::size_t i = 0; i < kept_counts_[in_ring(step)]; ++i) {
@@ -277,9 +344,11 @@ void SharedClock::observe(std::int64_t step, std::span<const double> y) {
     const Member& member = members_[kept.series];
     const std::int64_t issue_time = step - kept.situation.lead + 1;
     const Short* held = &member.slots[slot(*layout_.find(kept.situation.lead), step)];
-    for (std::size_t level = 0; level < issued.size(); ++level) issued[level] = interval(held, member.origins[in_ring(issue_time)], level);
-    fleet_.learn({kept.situation, &kept_features_[place * fleet_.features().size()], fold_of(member.key, issue_time),
-                  layout_.meant(y[kept.series]), issued.data(), warm_levels_[in_ring(issue_time)]});
+    for (std::size_t level = 0; level < issued.size(); ++level)
+      issued[level] = interval(held, member.origins[in_ring(issue_time)], level);
+    fleet_.learn({kept.situation, &kept_features_[place * fleet_.features().size()],
+                  fold_of(member.key, issue_time), layout_.meant(y[kept.series]), issued.data(),
+                  warm_levels_[in_ring(issue_time)]});
   }
   if (fleet_.samples() == before) return;
   fleet_.end_step();
@@ -309,7 +378,8 @@ void SharedClock::update(std::span<const double> y) {
 
 void SharedClock::check_backfill(std::size_t series, std::int64_t step, double y) const {
   const Member& member = members_[series];
-  check_late_actual(step, y, {time_, 0, member.counts.start, layout_.options.max_delay}, member.known);
+  check_late_actual(step, y, {time_, 0, member.counts.start, layout_.options.max_delay},
+                    member.known);
 }
 
 void SharedClock::backfill(std::int64_t step, std::span<const double> y) {
@@ -324,13 +394,15 @@ void SharedClock::backfill(std::int64_t step, std::span<const double> y) {
 
 std::vector<std::int64_t> SharedClock::missing() const {
   std::vector<std::int64_t> counts(members_.size());
-  std::ranges::transform(members_, counts.begin(), [](const Member& one) { return one.counts.missing; });
+  std::ranges::transform(members_, counts.begin(),
+                         [](const Member& one) { return one.counts.missing; });
   return counts;
 }
 
 std::vector<std::int64_t> SharedClock::steps_since_actual() const {
   std::vector<std::int64_t> counts(members_.size());
-  std::ranges::transform(members_, counts.begin(), [&](const Member& one) { return time_ - 1 - one.counts.newest_step; });
+  std::ranges::transform(members_, counts.begin(),
+                         [&](const Member& one) { return time_ - 1 - one.counts.newest_step; });
   return counts;
 }
 

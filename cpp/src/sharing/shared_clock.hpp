@@ -1,7 +1,7 @@
 // The tick of a panel whose series share one fleet. Its input is already checked.
 //
-// Series work side by side under the fleet's rule. The fleet learns between ticks, on one thread and
-// in the order of the series, so the number of threads changes nothing.
+// Series work side by side under the fleet's rule. The fleet learns between ticks, on one thread
+// and in the order of the series, so the number of threads changes nothing.
 #pragma once
 
 #include <cstddef>
@@ -12,6 +12,7 @@
 #include "engine/clock.hpp"
 #include "rescp/limits.hpp"
 #include "sharing/fleet.hpp"
+#include "sharing/loan.hpp"
 #include "sharing/member.hpp"
 
 namespace rescp::sharing {
@@ -39,7 +40,9 @@ class SharedClock {
   [[nodiscard]] std::int64_t time() const { return time_; }
   [[nodiscard]] std::vector<Stats> stats() const;
   [[nodiscard]] std::uint64_t series_bytes() const;
-  [[nodiscard]] std::uint64_t memory_bytes() const { return fleet_bytes_ + members_.size() * series_bytes(); }
+  [[nodiscard]] std::uint64_t memory_bytes() const {
+    return fleet_bytes_ + members_.size() * series_bytes();
+  }
   // For a load, the series have been added.
   void describe(Archive& archive);
 
@@ -59,11 +62,14 @@ class SharedClock {
     std::vector<float> features;
     std::vector<Interval> intervals;
     std::vector<Query> due;
+    distribution::Margin margin{};
   };
 
   void issue_as_of(std::int64_t time, const Clock::Cells& cells, std::int64_t tick);
-  void for_each_due(const Clock::Cells& cells, std::size_t series, std::int64_t time, std::int64_t tick, const auto& visit) const;
-  void issue_series(std::size_t series, std::int64_t time, const Clock::Cells& cells, std::int64_t tick, Workspace& room);
+  void for_each_due(const Clock::Cells& cells, std::size_t series, std::int64_t time,
+                    std::int64_t tick, const auto& visit) const;
+  void issue_series(std::size_t series, std::int64_t time, const Clock::Cells& cells,
+                    std::int64_t tick, Workspace& room);
   void keep_samples(std::int64_t time, const Clock::Cells& cells, std::int64_t tick);
   void observe(std::int64_t step, std::span<const double> y);
   void observe_series(Member& member, std::int64_t step, double y, Workspace& room);
@@ -73,8 +79,16 @@ class SharedClock {
   [[nodiscard]] std::size_t in_ring(std::int64_t step) const;
   // A pending forecast's interval, exactly as it was returned.
   [[nodiscard]] Interval interval(const Short* slot, double origin, std::size_t level) const;
-  [[nodiscard]] Query query_at(const Clock::Cells& cells, std::size_t cell, int lead, std::int64_t step) const;
+  [[nodiscard]] Query query_at(const Clock::Cells& cells, std::size_t cell, int lead,
+                               std::int64_t step) const;
   void describe_fleet(Archive& archive);
+
+  // In shared_distributions.cpp.
+  void begin_distributions(Distribution::Parts::Series* series);
+  void write_margin(const Clock::Distributions& wanted, std::size_t cell, double forecast,
+                    const Loan& loan, const Interval* intervals,
+                    distribution::Margin& margin) const;
+  void note_scores(std::int64_t step, std::span<const double> y);
 
   Layout layout_;
   int threads_;
@@ -90,11 +104,13 @@ class SharedClock {
   std::int64_t last_issue_time_ = never;
   std::int64_t issue_gap_ = 1;  // from the tick before that which issued anything
   std::vector<Member> members_;
-  Buffer<double> warm_levels_;          // by issue time
-  Buffer<std::uint32_t> kept_counts_;   // by step
-  Buffer<Kept> kept_;                   // [step][sample]
-  Buffer<float> kept_features_;         // [step][sample][feature]
-  std::vector<Workspace> workspaces_;   // one for each run of series
+  Buffer<double> warm_levels_;         // by issue time
+  Buffer<std::uint32_t> kept_counts_;  // by step
+  Buffer<Kept> kept_;                  // [step][sample]
+  Buffer<float> kept_features_;        // [step][sample][feature]
+  std::vector<Workspace> workspaces_;  // one for each run of series
+  distribution::ScoreJournal journal_{layout_, true};
+  distribution::Dependence dependence_{layout_.options.side};
 };
 
 }  // namespace rescp::sharing

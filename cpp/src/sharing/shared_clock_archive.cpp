@@ -76,32 +76,40 @@ void SharedClock::Kept::describe(Archive& archive) {
 
 void SharedClock::describe_fleet(Archive& archive) {
   const auto [scale_features, bias_features] = fleet_.describe(archive);
+  journal_.describe(archive);
+  archive("dependence", dependence_);
   archive("warm_levels", warm_levels_);
   archive("sample_counts", kept_counts_);
   std::vector<std::uint32_t> used;
   for (std::size_t step = 0; archive.transfers() && step < ring_; ++step) {
     archive.require([&] { return kept_counts_[step] <= samples_per_step_; });
-    for (std::size_t i = 0; i < kept_counts_[step]; ++i) used.push_back(static_cast<std::uint32_t>(step * samples_per_step_ + i));
+    for (std::size_t i = 0; i < kept_counts_[step]; ++i)
+      used.push_back(static_cast<std::uint32_t>(step * samples_per_step_ + i));
   }
   const Rows rows(used);
   archive.table("samples", kept_, rows);
   archive.require([&] {
     return std::all_of(kept_.begin(), kept_.end(), [&](const Kept& kept) {
-      return kept.is_pending == 0 || (kept.series < members_.size() && layout_.find(kept.situation.lead) != nullptr &&
-                                      static_cast<std::size_t>(kept.situation.kind) < kinds);
+      return kept.is_pending == 0 ||
+             (kept.series < members_.size() && layout_.find(kept.situation.lead) != nullptr &&
+              static_cast<std::size_t>(kept.situation.kind) < kinds);
     });
   });
   archive.scratch(kept_features_);
   const Features& features = fleet_.features();
   scale_features.table(archive, "sample_scale_features", kept_features_, rows, features.size());
-  bias_features.table(archive, "sample_bias_features", kept_features_, rows, features.size(), features.bias_offset());
+  bias_features.table(archive, "sample_bias_features", kept_features_, rows, features.size(),
+                      features.bias_offset());
 }
 
 void SharedClock::describe(Archive& archive) {
   archive.count("time", time_);
   archive("last_issue_time", last_issue_time_);
   archive.count("issue_gap", issue_gap_);
-  archive.require([&] { return last_issue_time_ <= time_ && last_issue_time_ >= never && issue_gap_ <= layout_.longest_lead(); });
+  archive.require([&] {
+    return last_issue_time_ <= time_ && last_issue_time_ >= never &&
+           issue_gap_ <= layout_.longest_lead();
+  });
   archive.group("fleet", [&] { describe_fleet(archive); });
   if (archive.loading()) fleet_.write(rule_);
 
@@ -112,9 +120,11 @@ void SharedClock::describe(Archive& archive) {
     const std::size_t each = items_of(members_[0]).size();
     Buffer<Item> all(each * members_.size());
     all.allocate();
-    for (std::size_t i = 0; i < members_.size(); ++i) std::ranges::copy(items_of(members_[i]), &all[i * each]);
+    for (std::size_t i = 0; i < members_.size(); ++i)
+      std::ranges::copy(items_of(members_[i]), &all[i * each]);
     archive(name, all);
-    for (std::size_t i = 0; archive.loading() && i < members_.size(); ++i) std::copy_n(&all[i * each], each, items_of(members_[i]).begin());
+    for (std::size_t i = 0; archive.loading() && i < members_.size(); ++i)
+      std::copy_n(&all[i * each], each, items_of(members_[i]).begin());
   };
   table("counts", [](Member& one) { return std::span(&one.counts, 1); });
   table("means", [](Member& one) { return std::span<Means>(static_cast<Means*>(&one.traits), 1); });
@@ -131,8 +141,9 @@ void SharedClock::describe(Archive& archive) {
     return std::all_of(members_.begin(), members_.end(), [&](const Member& one) {
       const auto [start, newest_step, missing] = one.counts;
       const auto is_phase = [&](std::int32_t phase) { return phase >= 0 && phase < period_; };
-      return Archive::is_count(start) && start <= time_ && newest_step < time_ && newest_step > -(std::int64_t{1} << 60) &&
-             Archive::is_count(missing) && std::all_of(one.phases.begin(), one.phases.end(), is_phase);
+      return Archive::is_count(start) && start <= time_ && newest_step < time_ &&
+             newest_step > -(std::int64_t{1} << 60) && Archive::is_count(missing) &&
+             std::all_of(one.phases.begin(), one.phases.end(), is_phase);
     });
   });
 }

@@ -99,7 +99,7 @@ void SeriesDistributions::finish_margin(std::size_t position, const Layout& layo
     return own_share == 0 ? lent : (own_share == 1 ? its_own : std::lerp(lent, its_own, own_share));
   };
   put(results_.details, 0, position, mixed(loan.estimate.centre - own.forecast, own.bias));
-  put(results_.details, 1, position, mixed(loan.estimate.scale(), own.scale));
+  put(results_.details, 1, position, mixed(loan.estimate.scale, own.scale));
   put(results_.details, 2, position, margin.pit(actuals_.find(rows_.time[first_ + position])));
 }
 
