@@ -71,6 +71,52 @@ def laws(_):
     return report.table(["over the true law's", "CRPS", "97.5% shortfall", "99.9% quantile"], rows)
 
 
+def by_days(y, forecast):
+    """A table in which all 24 hours are issued at once, when the day before has ended."""
+    hours = np.arange(len(y) // 24 * 24)
+    ds = pd.Timestamp("2018-01-01") + pd.to_timedelta(hours, "h")
+    cutoff = ds.normalize() - pd.Timedelta("1h")
+    return pd.DataFrame({"ds": ds, "cutoff": cutoff, "y": y[hours], "f": forecast[hours]})
+
+
+def score_days(series):
+    table, bounds = by_days(series.y, series.forecast), ["f-lo-90", "f-hi-90"]
+    y, forecast, scored = (a[: len(table)].reshape(-1, 24) for a in series[:3])
+    is_whole = np.isfinite(y - forecast).all(axis=1)
+    chosen = np.flatnonzero(is_whole & scored.any(axis=1))
+    reused = [forecast[day] + (y - forecast)[:day][is_whole[:day]][-PATHS:] for day in chosen]
+    for how in "sum", "max":
+        actual, *own = rescp.totals(table, how).loc[chosen, ["y", *bounds]].to_numpy().T
+        plain = np.transpose([np.quantile(getattr(one, how)(1), [0.05, 0.95]) for one in reused])
+        yield 100 * rescp.coverage(actual, *own)
+        yield rescp.winkler(actual, *own) / rescp.winkler(actual, *plain)
+    for joint in True, False:
+        lower, upper = rescp.intervals(table, joint=joint)[bounds].to_numpy().T.reshape(2, -1, 24)
+        yield 100 * ((lower <= y) & (y <= upper)).all(axis=1)[chosen].mean()
+
+
+def days(data):
+    found = {
+        name: np.mean([list(score_days(one)) for one in read_series(data, name)], axis=0)
+        for name in DAY_AHEAD
+    }
+    found["mean"] = np.mean(list(found.values()), axis=0)
+    header = ["case", "sums held, %", "score", "peaks held, %", "score"]
+    header += ["days in the joint band, %", "in the hourly one"]
+    return report.table(header, [[name, *(f"{v:.3g}" for v in row)] for name, row in found.items()])
+
+
+def prices(data):
+    rows = []
+    for name, case in read_cases(data / "prices").items():
+        given, count = pd.read_parquet(data / "prices" / f"{name}.parquet"), case["quantiles"]
+        table = by_days(given.y.to_numpy(), given.forecast.to_numpy())
+        scored = rescp.intervals(table, quantiles=count)[given.test.to_numpy()]
+        loss = rescp.pinball(scored.y, scored.filter(like="-q-"), count).mean()
+        rows.append([name, f"{loss:.3f}", f"{case['best_published']:.3f}"])
+    return report.table(["day-ahead prices", "pinball loss", "best published"], rows)
+
+
 def energy_score(paths, actual):
     """Without the bias of a small sample, which would favour narrow paths."""
     apart = np.linalg.norm(paths[:, None] - paths, axis=-1).sum() / (len(paths) * (len(paths) - 1))
@@ -191,7 +237,9 @@ def speed(_):
 
 
 if __name__ == "__main__":
-    sections = {one.__name__: one for one in (laws, speed, calibration, paths, crps, risk)}
+    sections = {
+        one.__name__: one for one in (laws, speed, days, prices, calibration, paths, crps, risk)
+    }
     parser = report.make_parser(__doc__)
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(sections)} (default: all)")
     parser.add_argument("--data", type=Path)

@@ -73,7 +73,7 @@ def test_rows_past_the_last_actual_widen_in_the_middle_too():
 
 @pytest.mark.parametrize("how", ["sum", "mean", "max", "min"])
 def test_totals_cover(how):
-    table = blocks(700)
+    table = blocks(2000)
     result = rescp.totals(table.sample(frac=1, random_state=0), how, level=0.8)
     expected = table.groupby("cutoff").agg({"ds": "max", "y": how, "forecast": how})
     assert_frame_equal(result.set_index("cutoff")[list(expected)], expected)

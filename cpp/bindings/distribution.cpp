@@ -41,14 +41,14 @@ class Numbers {
 
 struct PredictDistribution {
   static constexpr const char* name = "predict_distribution";
-  static constexpr std::array parameters{"forecast", "x", "phase"};
+  static constexpr std::array parameters{"forecast", "x", "phase", "band"};
   static constexpr const char* doc =
-      "predict_distribution($self, forecast, x=None, phase=None)\n--\n\n"
+      "predict_distribution($self, forecast, x=None, phase=None, band=None)\n--\n\n"
       "Issue the forecast exactly as `predict` does, and return its `Distribution`.";
 
   template <class Driver>
-  static py::object call(const Handle<Driver>& self, const std::array<py::handle, 3>& arguments) {
-    const ForecastInput input(arguments[0], arguments[1], arguments[2]);
+  static py::object call(const Handle<Driver>& self, const std::array<py::handle, 4>& arguments) {
+    const ForecastInput input(arguments[0], arguments[1], arguments[2], arguments[3]);
     const Turn driver(self, Intent::write);
     const Forecasts forecasts =
         input.shaped(with_horizons({}, *driver, self.axes), driver->options());
@@ -75,9 +75,9 @@ struct Quantile {
 
 template <class Driver>
 py::object run_quantiles(const Handle<Driver>& self, py::handle y, py::handle forecast,
-                         py::handle quantiles, py::handle x, py::handle phase) {
+                         py::handle quantiles, py::handle x, py::handle phase, py::handle band) {
   const Input<double> y_input(y, "y");
-  const ForecastInput input(forecast, x, phase);
+  const ForecastInput input(forecast, x, phase, band);
   const Numbers chances(quantiles, "quantiles");
   const Turn driver(self, Intent::run);
   const History history(y_input, input, *driver, self.axes);

@@ -96,6 +96,9 @@ Sketch Sketch::of_weighted_errors(std::span<const double> sorted, const std::uin
 
   Sketch sketch;
   sketch.masses[0].chance = on_zero / (on_zero + total);
+  // Such errors with none beyond them are an edge.
+  if (skipped > 0 && sorted.front() == 0) sketch.range.lower = 0;
+  if (skipped > 0 && sorted.back() == 0) sketch.range.upper = 0;
   const double effective = total * total / squares;
   const std::size_t resolved = resolved_knots(effective);
   std::size_t i = 0;

@@ -127,6 +127,7 @@ class SimilarityQuantile final : public Method {
         window.sorted(), window.positions(), weights_.data());
     for (double& value : sketch.quantiles) value = target.value(value);
     sketch.masses[0].value = target.forecast;
+    sketch.range = {target.value(sketch.range.lower), target.value(sketch.range.upper)};
     sketch.has_shortest_intervals = layout_.options.side == Side::both && options_.shortest;
     return sketch;
   }

@@ -12,7 +12,7 @@
 namespace rescp::sharing {
 namespace {
 
-constexpr std::size_t most_logarithms = 3 * tile;
+constexpr std::size_t most_logarithms = 2 * tile;
 
 double shrunk(double count, double half) { return count / (count + half); }
 
@@ -35,6 +35,14 @@ struct View {
     record = shrunk(own.errors.count.value(), tuning::record_steps);
     usual = has_guess ? guess + record * (own.error_sizes.size.slow - guess) : 0;
     if (changes == 0) usual = 0;
+    // An error that stays put, and dwarfs its own noise, is taken as part of the forecast.
+    const double noise = tuning::offset_significance * own.offset_noise;
+    if (own.errors.count.value() >= tuning::offset_after && std::abs(own.offset) > noise) {
+      const double share = 1 - (noise / own.offset) * (noise / own.offset);
+      offset = share * own.offset;
+      usual += share * (own.offset_noise / growth - usual);
+      kept = 1 - share;
+    }
     has_band = query.band > 0;
     unit = usual;
     // Errors mostly grow with the level.
@@ -71,6 +79,8 @@ struct View {
     return std::clamp((std::abs(amount) + floor) / (std::abs(to) + floor), 1 / tuning::ratio_limit,
                       tuning::ratio_limit);
   }
+  // A size of past errors, without the offset.
+  [[nodiscard]] double error_size(double size) const { return kept * size + (1 - kept) * usual; }
   // An amount in the unit of this lead's errors.
   [[nodiscard]] double in_units(double amount) const {
     return clip(amount * per_unit / growth, 1e6);
@@ -80,6 +90,8 @@ struct View {
   const Query& query;
   const Traits::Phase& phase;
   double growth;
+  double offset = 0;
+  double kept = 1;    // the share of the errors that the offset leaves
   double record = 0;  // how far the series' own errors are trusted
   double band_record = 0;
   bool has_band = false;
@@ -99,51 +111,39 @@ void list_logarithms(const View& now, auto& add_log) {
   const double log_lead = std::log(now.growth) / tuning::lead_exponent;
   const double reach = std::min(log_lead / 3, 1.5);
   const double nearness = tuning::close_leads / (now.query.lead + tuning::close_leads - 1);
-  const double visits =
-      shrunk(now.phase.actuals > 0 ? now.phase.actuals - 1 : 0, tuning::phase_visits);
 
   add_log("lead", now.query.lead, 1);
   add_log("lead^2", now.query.lead, reach - 1);
   add_log("lead*record", now.query.lead, now.record);
   add_log("length", 1 + std::min(own.count.value(), 200.0), 0.5);
   add_log("change.slow", now.over_unit(own.changes.size.slow, has_changes), 1);
-  add_log("change.slow*reach", now.over_unit(own.changes.size.slow, has_changes), reach);
-  add_log("change.medium", now.over_unit(own.changes.size.medium, has_changes), 1);
   add_log("change.fast", now.over_unit(own.changes.size.fast, has_changes), 1);
   add_log("bend", now.over_unit(own.bends.size.slow, own.bends.count.value() > 0), 1);
   add_log("bend*reach", now.over_unit(own.bends.size.slow, own.bends.count.value() > 0), reach);
-  add_log("drift",
-          now.over_unit(own.changes.mean.medium * now.query.lead / now.growth, has_changes), 1);
   add_log("seasonal_change.slow", now.over_unit(own.seasonal_changes.size.slow, has_cycle), 1);
   add_log("seasonal_change.slow*reach", now.over_unit(own.seasonal_changes.size.slow, has_cycle),
           reach);
   add_log("seasonal_change.fast", now.over_unit(own.seasonal_changes.size.fast, has_cycle), 1);
-  add_log("phase.change", now.ratio(now.phase.change_size, own.seasonal_changes.size.slow), visits);
   add_log("phase.error_size", now.ratio(now.phase.error_size, own.error_sizes.size.slow),
           shrunk(now.phase.errors, tuning::phase_visits));
-  add_log("error.slow", now.over_unit(own.error_sizes.size.slow), now.record);
-  add_log("error.medium", now.over_unit(own.error_sizes.size.medium), now.record);
-  add_log("error.fast", now.over_unit(own.error_sizes.size.fast), now.record);
-  add_log("error.fast*nearness", now.over_unit(own.error_sizes.size.fast), now.record * nearness);
+  add_log("error.medium", now.over_unit(now.error_size(own.error_sizes.size.medium)), now.record);
+  add_log("error.fast", now.over_unit(now.error_size(own.error_sizes.size.fast)), now.record);
+  add_log("error.fast*nearness", now.over_unit(now.error_size(own.error_sizes.size.fast)),
+          now.record * nearness);
   add_log("error.mean", now.ratio(own.errors.mean.slow, own.error_sizes.size.slow), now.record);
   add_log("forecast_over_size", has_actual ? now.ratio(forecast, own.size) : 1, 1);
-  add_log("forecast_over_recent", has_actual ? now.ratio(forecast, own.level.fast) : 1, 1);
   add_log("forecast_over_forecasts", now.ratio(forecast, own.forecast_size), now.record);
   add_log("forecast", now.over_unit(forecast / 10), 1);
-  add_log("forecast_from_last", now.over_unit((forecast - own.last) / now.growth, has_actual), 1);
   add_log("forecast_from_phase",
           now.over_unit((forecast - now.phase.actual) / now.growth, now.phase.actuals > 0), 1);
   add_log("band", now.over_unit(now.query.band / now.growth, now.has_band), 1);
   add_log("band_over_usual", now.has_band ? now.ratio(now.query.band / now.growth, own.band) : 1,
           now.band_record);
-  add_log("error.typical", now.over_unit(own.error_root * own.error_root), now.record);
+  add_log("error.typical", now.over_unit(now.error_size(own.error_root * own.error_root)),
+          now.record);
   add_log("change.typical", now.over_unit(own.change_root * own.change_root, has_changes), 1);
-  add_log("phase.level", now.ratio(now.phase.mean_actual, own.size),
-          shrunk(now.phase.actuals, tuning::phase_visits));
   add_log("forecast_from_level",
           now.over_unit((forecast - own.level.slow) / now.growth, has_actual), 1);
-  add_log("last_from_level", now.over_unit((own.last - own.level.medium) / now.growth, has_actual),
-          1);
   add_log("forecast_away", std::max(now.ratio(forecast, own.size), now.ratio(own.size, forecast)),
           has_actual ? 1 : 0);
   add_log("zeros_in_a_row", 1 + own.zeros_in_a_row, 1);
@@ -162,18 +162,15 @@ void list_scale_features(const View& now, auto& add) {
   add("has_band", now.has_band ? 1 : 0);
   add("errors_log_lead", own.log_lead * now.record);
   add("tie_share", 2 * own.tie_share);
-  add("tie_share^4", 2 * std::pow(own.tie_share, 4));
   add("error_balance.slow", now.record * balance(own.errors.mean.slow, own.errors.size.slow));
   add("error_balance.fast", now.record * balance(own.errors.mean.fast, own.errors.size.fast));
   add("change_balance.fast", balance(own.changes.mean.fast, own.changes.size.fast));
   add("change_balance.slow", balance(own.changes.mean.slow, own.changes.size.slow));
-  add("seasonal_balance", balance(own.seasonal_changes.mean.fast, own.seasonal_changes.size.fast));
   std::array<double, 2> wave{};
   if (own.has_season())
     write_harmonics(now.query.phase, static_cast<int>(own.phases.size()), 1, wave.data());
   add("cos1", tuning::wave_gain * wave[0]);
   add("sin1", tuning::wave_gain * wave[1]);
-  add("above_last", own.count.value() > 0 ? soft_sign(now.query.forecast - own.last) : 0);
   add("above_level", own.count.value() > 0 ? soft_sign(now.query.forecast - own.level.slow) : 0);
   for (std::size_t i = 0; i < own.standardisers.size(); ++i) {
     const double x =
@@ -191,33 +188,27 @@ void list_bias_features(const View& now, auto& add) {
   const double nearness = tuning::close_leads / (lead + tuning::close_leads - 1);
   const double cycles = lead / static_cast<double>(own.phases.size());
   const auto gap_to = [&](double value, bool known) {
-    return known ? now.in_units(value - forecast) : 0;
+    return known ? now.in_units(value - forecast - now.offset) : 0;
   };
   const bool has_actual = own.count.value() > 0;
   const bool has_phase = now.phase.actuals > 0;
 
   add("intercept", 1);
   add("nearness", nearness);
-  add("error.last*nearness", now.in_units(own.newest_error) * nearness);
-  add("error.last", now.in_units(own.newest_error));
-  add("error.fast", now.in_units(own.errors.mean.fast * now.growth) * now.record);
-  add("error.medium", now.in_units(own.errors.mean.medium * now.growth) * now.record);
-  add("error.slow", now.in_units(own.errors.mean.slow * now.growth) * now.record);
-  add("phase.error",
-      now.in_units(now.phase.error * now.growth) * shrunk(now.phase.errors, tuning::phase_visits));
+  add("error.last*nearness", now.in_units(own.newest_error - now.offset) * nearness);
+  add("error.last", now.in_units(own.newest_error - now.offset));
+  add("error.fast", now.in_units(own.errors.mean.fast * now.growth * now.kept) * now.record);
+  add("error.medium", now.in_units(own.errors.mean.medium * now.growth * now.kept) * now.record);
+  add("error.slow", now.in_units(own.errors.mean.slow * now.growth * now.kept) * now.record);
+  add("phase.error", now.in_units(now.phase.error * now.growth * now.kept) *
+                         shrunk(now.phase.errors, tuning::phase_visits));
   add("gap_to_last", gap_to(own.last, has_actual));
   add("gap_to_last*nearness", gap_to(own.last, has_actual) * nearness);
-  add("gap_to_level.fast", gap_to(own.level.fast, has_actual));
   add("gap_to_level.medium", gap_to(own.level.medium, has_actual));
   add("gap_to_level.slow", gap_to(own.level.slow, has_actual));
   add("gap_to_phase", gap_to(now.phase.actual, has_phase));
   add("gap_to_phase_mean", gap_to(now.phase.mean_actual, has_phase));
-  add("change.last", now.in_units(own.changes.last) * nearness);
-  add("drift.fast", now.in_units(own.changes.mean.fast * now.growth));
-  add("drift.medium", now.in_units(own.changes.mean.medium * std::sqrt(lead)));
-  add("drift.slow", own.has_season() ? 0 : now.in_units(own.changes.mean.slow * lead));
   add("seasonal_change.fast", now.in_units(own.seasonal_changes.mean.fast));
-  add("seasonal_drift.fast", now.in_units(own.seasonal_changes.mean.fast * cycles));
   add("seasonal_drift.slow", now.in_units(own.seasonal_changes.mean.slow * cycles));
   for (std::size_t i = 0; i < own.standardisers.size(); ++i) {
     add({"x", i}, own.standardisers[i].standardised(now.query.x[i]));
@@ -259,9 +250,12 @@ Features::Features(std::size_t covariates) {
 
 Situation Features::write(const Traits& traits, const Query& query, float* values) const {
   const View now(traits, query);
-  Situation situation{query.forecast,
+  const double excess =
+      traits.surprise_share * traits.surprise_share / (tuning::broken_share * tuning::broken_share);
+  Situation situation{query.forecast + now.offset,
                       now.unit * now.growth,
                       1,
+                      static_cast<float>(1 / (1 + excess * excess)),
                       query.lead,
                       traits.tie_share > tuning::tied_share ? Kind::tied : Kind::usual,
                       static_cast<std::uint8_t>(traits.has_floor_at_zero())};
@@ -286,7 +280,6 @@ Situation Features::write(const Traits& traits, const Query& query, float* value
   list_bias_features(now, bias);
   std::fill(bias.next, values + size_, 0.0F);
 
-  if (tuning::drop >= 0) values[int(tuning::drop)] = 0;
   situation.over_usual = static_cast<float>(now.ratio(now.unit, now.usual));
   return situation;
 }

@@ -18,8 +18,8 @@ double prior_cut(double tail) {
 // Errors of one series and cutoff overlap, so each tells less, the longer its lead.
 double independence(int lead, double exponent) { return lead == 1 ? 1 : std::pow(lead, -exponent); }
 
-double importance(double width, double exponent) {
-  return std::min(std::pow(width, exponent), tuning::importance_limit);
+double importance(const Situation& situation, double width, double exponent) {
+  return situation.soundness * std::min(std::pow(width, exponent), tuning::importance_limit);
 }
 
 }  // namespace
@@ -43,8 +43,9 @@ void Fleet::learn(const Sample& sample) {
   const Situation& situation = sample.situation;
   samples_ += 1;
   const double width = has_readouts(situation.kind) ? train(sample) : 0;
-  if (width > 0) steer(sample, importance(width, tuning::steering_importance));
+  if (width > 0) steer(sample, importance(situation, width, tuning::steering_importance));
 
+  if (situation.soundness < 0.5) return;
   // Any forecast shows what to expect of a series that is new.
   const double error = (sample.y - situation.centre) / growth(situation.lead);
   if (situation.kind == Kind::constant) return count_plain(Kind::constant, error, situation.lead);
@@ -88,7 +89,7 @@ double Fleet::train(const Sample& sample) {
   const Outputs other = read_out(folds_[1 - sample.fold], sample.features);
   const double width = situation.over_usual * other.scale;
   scores_[static_cast<std::size_t>(situation.kind)].histogram.add(
-      score_by(other), importance(width, tuning::score_importance),
+      score_by(other), importance(situation, width, tuning::score_importance),
       independence(situation.lead, tuning::score_overlap));
 
   // One Newton step for each readout: towards a mean |score|^size_power of 1, and on Huber's loss.
@@ -99,7 +100,7 @@ double Fleet::train(const Sample& sample) {
   const double scale_step = (std::pow(size, tuning::size_power) - 1) / tuning::size_power +
                             clip(own.log_scale, tuning::log_scale_limit) - own.log_scale;
   const double bias_step = tuning::bias_gain * clip(score, tuning::huber_threshold);
-  const double weight = importance(width, tuning::training_importance);
+  const double weight = importance(situation, width, tuning::training_importance);
   fold.scale.learn(inputs_.data(), &scale_step,
                    weight * independence(situation.lead, tuning::scale_overlap));
   fold.bias.learn(&inputs_[features_.bias_offset()], &bias_step,

@@ -39,7 +39,10 @@ void Means::describe(Archive& archive) {
   archive("errors", errors);
   archive("error_sizes", error_sizes);
   archive("error_root", error_root);
+  archive("surprise_share", surprise_share);
   archive("newest_error", newest_error);
+  archive("offset", offset);
+  archive("offset_noise", offset_noise);
   archive("log_lead", log_lead);
   archive("forecast_size", forecast_size);
   archive("band_count", band_count);
@@ -67,6 +70,7 @@ void SharedClock::Kept::describe(Archive& archive) {
   archive("centre", situation.centre);
   archive("unit", situation.unit);
   archive("over_usual", situation.over_usual);
+  archive("soundness", situation.soundness);
   archive("lead", situation.lead);
   archive("kind", reinterpret_cast<std::uint8_t&>(situation.kind));
   archive("has_floor_at_zero", situation.has_floor_at_zero);

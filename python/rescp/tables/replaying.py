@@ -89,7 +89,7 @@ class Replay:
             self._sheet.ask_for(extras.for_core)
 
     def borrow(self, borrowers: Mask) -> dict[int, _core.SeriesOutcome]:
-        """Give these series' young rows their fleet's intervals, and return their outcomes."""
+        """Give these series' young rows their fleet's intervals. Return where each youth ends."""
         outcomes: dict[int, _core.SeriesOutcome] = {}
         for group in self._stage.groups:
             if (borrows := borrowers[group.series]).any():
