@@ -58,8 +58,13 @@ std::size_t Distribution::horizons() const { return parts_->columns.size(); }
 void Distribution::quantile(std::span<const double> chances, std::span<double> values) const {
   check_chances("q", chances);
   check_size("the result", values.size(), cells(*parts_) * chances.size());
+  if (values.empty()) return;
+  // The cell that comes last holds the normal scores until then.
+  const std::size_t last = cells(*parts_) - horizons() + parts_->columns.back();
+  const std::span<double> scores = values.subspan(last * chances.size(), chances.size());
+  std::ranges::transform(chances, scores.begin(), [](double chance) { return distribution::normal_score(chance); });
   for_each_margin(*parts_, [&](std::size_t cell, const Margin& margin) {
-    margin.quantiles(chances, &values[cell * chances.size()]);
+    margin.quantiles_at(scores, &values[cell * chances.size()]);
   });
 }
 

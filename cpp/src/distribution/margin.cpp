@@ -26,11 +26,23 @@ void Margin::set_open(double forecast, const Layout& layout) {
   open_ = range_ = layout.open;
 }
 
-// In two passes, so that the long chains of the first overlap in the processor.
 void Margin::quantiles(std::span<const double> chances, double* values) const {
   std::ranges::transform(chances, values, [](double chance) { return normal_score(chance); });
-  std::transform(values, values + chances.size(), values,
-                 [&](double score) { return quantile(score); });
+  quantiles_at({values, chances.size()}, values);
+}
+
+// Scores mostly ascend, so each search goes on from the one before.
+void Margin::quantiles_at(std::span<const double> scores, double* values) const {
+  const Knot* below = knots_.data();
+  for (const double score : scores) {
+    if (!is_resolved(score) || !is_warm()) {
+      *values++ = quantile(score);
+      continue;
+    }
+    if (score < below->score) below = knots_.data();
+    while (below + 1 < &knots_.back() && below[1].score <= score + same_score) ++below;
+    *values++ = allowed(between(below, score));
+  }
 }
 
 Interval Margin::band(double reach, Side side) const {

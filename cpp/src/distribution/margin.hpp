@@ -47,13 +47,15 @@ class Margin {
 
   // The quantile at the chance with this normal score. It is open at a level that is not warm yet.
   [[nodiscard]] double quantile(double score) const {
-    if (score > resolved_.lower && score < resolved_.upper) return draw(score);
+    if (is_resolved(score)) return draw(score);
     if (!is_issued()) return not_a_number;
     if (score == 0 && !is_warm()) return allowed(forecast_);
     return score <= resolved_.lower ? open_.lower : open_.upper;
   }
   // Writes the quantile at each chance.
   void quantiles(std::span<const double> chances, double* values) const;
+  // The same at normal scores, which `values` may overwrite.
+  void quantiles_at(std::span<const double> scores, double* values) const;
   // As `quantile`, but never open: NaN unless it is warm.
   [[nodiscard]] double draw(double score) const {
     return is_warm() ? allowed(unrounded(score)) : not_a_number;
@@ -76,10 +78,16 @@ class Margin {
   // 0.05 and (1 - 0.9) / 2 differ in their last bits, and must give one quantile.
   static constexpr double same_score = 1e-11;
 
+  [[nodiscard]] bool is_resolved(double score) const {
+    return score > resolved_.lower && score < resolved_.upper;
+  }
   [[nodiscard]] double unrounded(double score) const {
     const Knot* below = knots_.data();
     below += count_while(knots_.size() - 2,
                          [&](std::size_t i) { return below[i + 1].score <= score + same_score; });
+    return between(below, score);
+  }
+  static double between(const Knot* below, double score) {
     const Knot& above = below[1];
     if (score <= below->score + same_score) return below->value;
     const double share = (score - below->score) / (above.score - below->score);
