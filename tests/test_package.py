@@ -56,7 +56,9 @@ def test_the_docs_commands_run(tmp_path, monkeypatch):
     pd.DataFrame({**settled, "ACTUAL": y, "FORECAST": forecast}).to_csv("demand.csv", index=False)
 
     text = "".join(page.read_text(encoding="utf-8") for page in PAGES).replace("\\\n", "")
-    commands = re.findall(r"^rescp ((?:intervals|evaluate|plot|status) .*)", text, re.MULTILINE)
+    commands = re.findall(
+        r"^rescp ((?:intervals|totals|paths|evaluate|plot|status) .*)", text, re.MULTILINE
+    )
     assert len(commands) > 3
     for command in commands:
         assert cli.main(shlex.split(command)) == 0, command

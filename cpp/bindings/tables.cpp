@@ -9,7 +9,9 @@
 
 #include "bindings.hpp"
 #include "gil.hpp"
+#include "table_arrays.hpp"
 #include "tables/borrowing.hpp"
+#include "tables/distributions.hpp"
 #include "tables/ordering.hpp"
 #include "tables/replay.hpp"
 #include "tables/row_clock.hpp"
@@ -19,19 +21,6 @@ namespace {
 
 using namespace tables;
 using namespace py::literals;
-
-template <class T>
-using Array = py::array_t<T, py::array::c_style>;
-
-template <class T>
-std::span<const T> view(const Array<T>& array) {
-  return {array.data(), static_cast<std::size_t>(array.size())};
-}
-
-template <class T>
-std::span<T> room(Array<T>& array) {
-  return {array.mutable_data(), static_cast<std::size_t>(array.size())};
-}
 
 Request make_request(std::string_view method, const Settings& settings, bool has_cutoffs,
                      bool has_dates, const Array<Time>& offset_starts, const Array<Time>& offsets,
@@ -111,6 +100,11 @@ class Sheet {
     check_size("bounds", results_.bounds.size(),
                2 * request_.model.options.levels.size() * columns_.time.size());
     check_size("x", covariates.size(), request_.model.options.covariates());
+  }
+
+  void ask_for(DistributionResults& distributions) {
+    distributions.loans.resize(results_.own_shares.size());
+    results_.distributions = &distributions;
   }
 
   // A job's series: its settled model and cutoff, and whether this is its first run.
@@ -210,6 +204,7 @@ void bind_tables(py::module_& module) {
   py::class_<Sheet>(module, "Sheet")
       .def(py::init([](const Request& request, const std::vector<Array<double>>& covariates,
                        const py::args& arrays) { return Sheet(request, arrays, covariates); }))
+      .def("ask_for", &Sheet::ask_for, py::keep_alive<1, 2>())
       .def("play", &Sheet::play)
       .def("lend", &Sheet::lend);
   module.def("upgrade_series", &upgrade_series);

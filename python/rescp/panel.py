@@ -64,6 +64,18 @@ class Panel(Verbs, _core.Panel):
         """Issue each series' intervals, and return (lower, upper) in the order of `ids`."""
         return super().predict(*self._in_order(0, forecast=forecast, x=x, phase=phase, band=band))
 
+    def predict_distribution(
+        self,
+        forecast: BySeries,
+        x: BySeries | None = None,
+        phase: BySeries | None = None,
+        band: tuple[BySeries, BySeries] | None = None,
+    ) -> _core.Distribution:
+        """Issue each series' forecasts as `predict` does, and return their `Distribution`."""
+        return super().predict_distribution(
+            *self._in_order(0, forecast=forecast, x=x, phase=phase, band=band)
+        )
+
     def update(self, y: BySeries) -> None:
         """Give each series' actual of step `time`, NaN if it is missing, and advance the clock."""
         super().update(*self._in_order(0, y=y))
@@ -91,6 +103,20 @@ class Panel(Verbs, _core.Panel):
         band: tuple[BySeries, BySeries] | None = None,
     ) -> tuple[Floats, Floats]:
         return super().run(*self._in_order(1, y=y, forecast=forecast, x=x, phase=phase, band=band))
+
+    def run_quantiles(
+        self,
+        y: BySeries,
+        forecast: BySeries,
+        quantiles: ArrayLike,
+        x: BySeries | None = None,
+        phase: BySeries | None = None,
+        band: tuple[BySeries, BySeries] | None = None,
+    ) -> Floats:
+        actuals, forecasts, *more = self._in_order(
+            1, y=y, forecast=forecast, x=x, phase=phase, band=band
+        )
+        return super().run_quantiles(actuals, forecasts, quantiles, *more)
 
     def _in_order(self, axis: int, **inputs: Any) -> list[Any]:
         def ordered(name: str, value: Any) -> Any:

@@ -50,7 +50,9 @@ void Backtest::play_together(sharing::SharedClock& clock, const Bounds& bounds,
                              const std::function<void(std::size_t)>& after_stretch) const {
   constexpr std::size_t cells_in_stretch = 1 << 20;
   const std::size_t stretch = cells_in_stretch / (series_ * horizons_ + 1) + 1;
-  const Clock::Cells cells{forecasts_, bounds, 0, series_ * horizons_, rows_};
+  const Clock::Cells cells{forecasts_, bounds,
+                           0,          series_ * horizons_,
+                           rows_,      distributions_ ? &*distributions_ : nullptr};
   blank_future(bounds);
   clock.catch_up(cells);
   for (std::size_t tick = 0; tick < ticks_; ++tick) {
@@ -79,7 +81,9 @@ void Backtest::play(const std::function<Clock&(std::size_t)>& clock, const Bound
     const std::size_t end = std::min(begin + stretch, ticks_);
     parallel_for(series_, n_threads, cost * (end - begin), [&](std::size_t series) {
       Clock& own = clock(series);
-      const Clock::Cells cells{forecasts_, bounds, series * horizons_, series_ * horizons_, rows_};
+      const Clock::Cells cells{
+          forecasts_,          bounds, series * horizons_,
+          series_ * horizons_, rows_,  distributions_ ? &*distributions_ : nullptr};
       if (begin == 0) own.catch_up(cells);
       for (std::size_t tick = begin; tick < end; ++tick) {
         own.issue(cells, static_cast<std::int64_t>(tick));

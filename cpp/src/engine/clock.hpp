@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "checkpoint/archive.hpp"
+#include "distribution/parts.hpp"
+#include "distribution/score_journal.hpp"
 #include "engine/ledger.hpp"
 #include "engine/tally.hpp"
 
@@ -28,6 +30,22 @@ void check_late_actual(std::int64_t step, double y, const ClockReading& now,
 // Its input is already checked.
 class Clock {
  public:
+  // What is wanted beyond the bounds.
+  struct Distributions {
+    void report(std::size_t cell, const distribution::Margin& margin) const {
+      margin.quantiles(chances, quantiles.data() + cell * chances.size());
+    }
+    // For a forecast that was due before its series began.
+    void report_open(std::size_t cell, double forecast, const Layout& layout) const {
+      distribution::Margin margin;
+      margin.set_open(forecast, layout);
+      report(cell, margin);
+    }
+
+    std::span<const double> chances{};
+    std::span<double> quantiles{};                  // [cell][chance]
+    Distribution::Parts::Series* series = nullptr;  // of one tick, from the clock's first series on
+  };
   // Where one series' forecasts lie in an array. The cell of a row and horizon is
   // `first + row * stride + column`. A stride of zero makes one row serve as a single tick.
   struct Cells {
@@ -36,6 +54,7 @@ class Clock {
     std::size_t first = 0;
     std::size_t stride = 0;
     std::size_t rows = std::numeric_limits<std::size_t>::max();
+    const Distributions* distributions = nullptr;
   };
 
   // Checks the options and measures the model. `allocate` must follow before any other use.
@@ -85,6 +104,8 @@ class Clock {
   [[nodiscard]] bool is_needed(const Slot& slot, const Slot& latest) const;
 
   void issue_as_of(std::int64_t time, const Cells& cells, std::int64_t tick);
+  void issue_margins(std::int64_t time, const Cells& cells, std::size_t count);
+  void describe_dependence(Archive& archive);
   void report(const Bounds& bounds, std::size_t cell, const Interval* intervals) const;
   void report_all(const Bounds& bounds, std::size_t cell, Interval interval) const;
   void observe(std::int64_t step, double y);
@@ -110,6 +131,10 @@ class Clock {
   Buffer<Tally> tallies_;        // [column][level]
   Buffer<Target> targets_;       // of the call in progress
   Buffer<std::size_t> target_cells_;
+
+  distribution::ScoreJournal journal_;
+  std::unique_ptr<distribution::Dependence> dependence_;  // null until a distribution is asked for
+  std::vector<distribution::Margin> margins_;             // of the call in progress
 };
 
 }  // namespace rescp

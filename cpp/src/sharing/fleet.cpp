@@ -161,15 +161,9 @@ void Fleet::write(Rule& rule) const {
     if (samples_ < static_cast<double>(errors_to_resolve(layout_.quantile(asked)))) break;
     rule.warm_level = asked;
     const double tail = layout_.tail(asked);
-    const double widening =
-        std::exp(steering_[level].log_width) * (1 + tuning::few_steps / steps_) - 1;
+    const double widening = width_factor(level) - 1;
     for (std::size_t kind = 0; kind < kinds; ++kind) {
-      const ScoreHistogram& histogram = scores_[kind].histogram;
-      const double seen = histogram.observations() * tail;  // beyond each cut
-      const double share = seen / (seen + tuning::prior_misses);
-      const Interval own = seen > 0 ? histogram.cut(tail) : Interval{};
-      const double lower = share * own.lower - (1 - share) * prior_cut(tail);
-      const double upper = share * own.upper + (1 - share) * prior_cut(tail);
+      const auto [lower, upper] = cut(kind, tail);
       // One bound alone may lie near the median, and must still be able to move.
       const double reach =
           std::max((upper - lower) / 2, layout_.options.side == Side::both ? 0.0 : 0.5);
@@ -178,6 +172,37 @@ void Fleet::write(Rule& rule) const {
       if (kind == static_cast<std::size_t>(Kind::constant))
         cuts = {std::min(lower, 0.0), std::max(upper, 0.0)};
     }
+  }
+}
+
+double Fleet::width_factor(std::size_t level) const {
+  return std::exp(steering_[level].log_width) * (1 + tuning::few_steps / steps_);
+}
+
+Interval Fleet::cut(std::size_t kind, double tail) const {
+  const ScoreHistogram& histogram = scores_[kind].histogram;
+  const double seen = histogram.observations() * tail;  // beyond each cut
+  const double share = seen / (seen + tuning::prior_misses);
+  const Interval own = seen > 0 ? histogram.cut(tail) : Interval{};
+  return {share * own.lower - (1 - share) * prior_cut(tail),
+          share * own.upper + (1 - share) * prior_cut(tail)};
+}
+
+void Fleet::write_shapes(Rule& rule) const {
+  using distribution::median_knot;
+  for (std::size_t kind = 0; kind < kinds && rule.warm_level > 0; ++kind) {
+    const double count = scores_[kind].histogram.observations();
+    distribution::Quantiles scores{};
+    for (std::size_t i = 0; i <= distribution::resolved_knots(count); ++i) {
+      const auto [lower, upper] = cut(kind, distribution::knot_tails[i]);
+      scores[median_knot - i] = lower;
+      scores[median_knot + i] = i == 0 ? (lower + upper) / 2 : upper;
+    }
+    distribution::fit_tails(scores, count);
+    const double median = scores[median_knot];
+    const double factor = width_factor(layout_.level_order.front());
+    for (double& score : scores) score = median + factor * (score - median);
+    rule.shapes[kind] = std::make_shared<const distribution::Quantiles>(scores);
   }
 }
 

@@ -36,6 +36,8 @@ class Fleet {
   void end_step();
   // Makes no allocation once `rule` has been written before.
   void write(Rule& rule) const;
+  // After `write`, what a Loan needs.
+  void write_shapes(Rule& rule) const;
 
   [[nodiscard]] double samples() const { return samples_; }
   // Returns how the stored features match, for the samples that the caller has kept.
@@ -65,6 +67,9 @@ class Fleet {
     double log_size = 0;
   };
 
+  [[nodiscard]] double width_factor(std::size_t level) const;
+  // The scores that cut off `tail` at each end, drawn towards a prior while few lie beyond.
+  [[nodiscard]] Interval cut(std::size_t kind, double tail) const;
   Outputs read_out(Fold& fold, const float* features);
   // Returns the sample's scale over its series' usual one.
   double train(const Sample& sample);

@@ -5,8 +5,10 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <memory>
 #include <vector>
 
+#include "distribution/sketch.hpp"
 #include "engine/layout.hpp"
 #include "sharing/features.hpp"
 #include "sharing/tuning.hpp"
@@ -43,6 +45,8 @@ struct Rule {
   std::array<double, kinds> sizes{};  // of the errors, for the kinds that have no readouts
   std::vector<Interval> scores;       // [kind][level]
   double warm_level = 0;              // the highest that had errors enough
+  // The quantiles of the scores, where distributions are asked for.
+  std::array<std::shared_ptr<const distribution::Quantiles>, kinds> shapes;
 };
 
 }  // namespace rescp::sharing

@@ -158,6 +158,7 @@ Interval SharedClock::interval(const Short* slot, double origin, std::size_t lev
 
 void SharedClock::issue_as_of(std::int64_t time, const Clock::Cells& cells, std::int64_t tick) {
   warm_levels_[in_ring(time)] = rule_.warm_level;
+  if (cells.distributions != nullptr) begin_distributions(cells.distributions->series);
   for_each_series(
       [&](std::size_t series, Workspace& room) { issue_series(series, time, cells, tick, room); });
   keep_samples(time, cells, tick);
@@ -184,39 +185,47 @@ void SharedClock::issue_series(std::size_t series, std::int64_t time, const Cloc
   }
   kept_origin = origin;
 
+  const Clock::Distributions* wanted = cells.distributions;
   bool is_shortest = true;
-  for_each_due(
-      cells, series, time, tick,
-      [&](const Layout::Horizon& horizon, std::size_t cell, std::int64_t step) {
-        Short* const held = &member.slots[slot(horizon, step)];
-        const Query query = query_at(cells, cell, horizon.lead, step);
-        const bool is_given = !std::isnan(query.forecast);
-        member.issued[horizon.column] += (is_given ? 1 : 0) - (held[0] != no_short ? 1 : 0);
-        held[0] = is_given ? shortened(query.forecast - origin) : no_short;
-        if (is_given) {
-          if (layout_.options.band) held[1] = shortened(query.band);
-          member.phases[in_ring(step)] =
-              static_cast<std::int32_t>(place_in_cycle(query.phase, period_));
-          if (std::exchange(is_shortest, false))
-            std::copy_n(query.x, member.covariates.size(), member.covariates.begin());
-          const Situation situation =
-              fleet_.features().write(member.traits, query, room.features.data());
-          rule_.write_intervals(layout_, situation, rule_.estimate(situation, room.features.data()),
-                                room.intervals.data());
-        }
-        Short* bounds = held + slot_width_ - 2 * levels;
-        for (std::size_t level = 0; level < levels; ++level) {
-          Interval returned{not_a_number, not_a_number};
-          if (is_given) {
-            *bounds++ = shortened(room.intervals[level].lower - origin, -1);
-            *bounds++ = shortened(room.intervals[level].upper - origin, 1);
-            returned = interval(held, origin, level);
-          }
-          if (cells.bounds.lower.empty()) continue;
-          cells.bounds.lower[cell * levels + level] = returned.lower;
-          cells.bounds.upper[cell * levels + level] = returned.upper;
-        }
-      });
+  for_each_due(cells, series, time, tick,
+               [&](const Layout::Horizon& horizon, std::size_t cell, std::int64_t step) {
+                 Short* const held = &member.slots[slot(horizon, step)];
+                 const Query query = query_at(cells, cell, horizon.lead, step);
+                 const bool is_given = !std::isnan(query.forecast);
+                 member.issued[horizon.column] +=
+                     (is_given ? 1 : 0) - (held[0] != no_short ? 1 : 0);
+                 held[0] = is_given ? shortened(query.forecast - origin) : no_short;
+                 Loan loan;
+                 if (is_given) {
+                   if (layout_.options.band) held[1] = shortened(query.band);
+                   member.phases[in_ring(step)] =
+                       static_cast<std::int32_t>(place_in_cycle(query.phase, period_));
+                   if (std::exchange(is_shortest, false))
+                     std::copy_n(query.x, member.covariates.size(), member.covariates.begin());
+                   const Situation situation =
+                       fleet_.features().write(member.traits, query, room.features.data());
+                   const Estimate estimate = rule_.estimate(situation, room.features.data());
+                   rule_.write_intervals(layout_, situation, estimate, room.intervals.data());
+                   if (wanted != nullptr) loan = {rule_, situation, estimate};
+                 }
+                 Short* bounds = held + slot_width_ - 2 * levels;
+                 for (std::size_t level = 0; level < levels; ++level) {
+                   Interval returned{not_a_number, not_a_number};
+                   if (is_given) {
+                     *bounds++ = shortened(room.intervals[level].lower - origin, -1);
+                     *bounds++ = shortened(room.intervals[level].upper - origin, 1);
+                     room.intervals[level] = returned = interval(held, origin, level);
+                   }
+                   if (cells.bounds.lower.empty()) continue;
+                   cells.bounds.lower[cell * levels + level] = returned.lower;
+                   cells.bounds.upper[cell * levels + level] = returned.upper;
+                 }
+                 if (wanted == nullptr || !is_given) return;
+                 const std::size_t position = &horizon - layout_.horizons.data();
+                 write_margin(*wanted, cell, query.forecast, loan, room.intervals.data(),
+                              wanted->series != nullptr ? wanted->series[series].margins[position]
+                                                        : room.margin);
+               });
 }
 
 void SharedClock::keep_samples(std::int64_t time, const Clock::Cells& cells, std::int64_t tick) {
@@ -241,6 +250,7 @@ void SharedClock::keep_samples(std::int64_t time, const Clock::Cells& cells, std
                      ? 1
                      : std::min<std::int64_t>(time - last_issue_time_, layout_.longest_lead());
   last_issue_time_ = time;
+  journal_.issue(time, members_.size());
   // Each step gets about given / gap forecasts in all.
   const double share =
       tuning::step_sample_fill * static_cast<double>(samples_per_step_ * issue_gap_) / given;
@@ -272,23 +282,27 @@ void SharedClock::catch_up(const Clock::Cells& cells) {
     return;
   }
   const std::size_t levels = layout_.levels();
-  for (std::size_t series = 0; series < members_.size() && !cells.bounds.lower.empty(); ++series) {
+  for (std::size_t series = 0;
+       series < members_.size() && (cells.distributions != nullptr || !cells.bounds.lower.empty());
+       ++series) {
     const Member& member = members_[series];
     for (std::int64_t tick = 1 - layout_.longest_lead(); tick < 0; ++tick) {
-      for_each_due(cells, series, time_ + tick, tick,
-                   [&](const Layout::Horizon& horizon, std::size_t cell, std::int64_t step) {
-                     const Short* held = &member.slots[slot(horizon, step)];
-                     const bool is_open = time_ + tick < member.counts.start &&
-                                          !std::isnan(cells.forecasts.values[cell]);
-                     for (std::size_t level = 0; level < levels; ++level) {
-                       Interval found =
-                           is_open ? layout_.open : Interval{not_a_number, not_a_number};
-                       if (held[0] != no_short)
-                         found = interval(held, member.origins[in_ring(time_ + tick)], level);
-                       cells.bounds.lower[cell * levels + level] = found.lower;
-                       cells.bounds.upper[cell * levels + level] = found.upper;
-                     }
-                   });
+      for_each_due(
+          cells, series, time_ + tick, tick,
+          [&](const Layout::Horizon& horizon, std::size_t cell, std::int64_t step) {
+            const Short* held = &member.slots[slot(horizon, step)];
+            const bool is_open =
+                time_ + tick < member.counts.start && !std::isnan(cells.forecasts.values[cell]);
+            if (is_open && cells.distributions != nullptr)
+              cells.distributions->report_open(cell, cells.forecasts.values[cell], layout_);
+            for (std::size_t level = 0; level < levels && !cells.bounds.lower.empty(); ++level) {
+              Interval found = is_open ? layout_.open : Interval{not_a_number, not_a_number};
+              if (held[0] != no_short)
+                found = interval(held, member.origins[in_ring(time_ + tick)], level);
+              cells.bounds.lower[cell * levels + level] = found.lower;
+              cells.bounds.upper[cell * levels + level] = found.upper;
+            }
+          });
     }
   }
 }
@@ -319,6 +333,7 @@ void SharedClock::observe(std::int64_t step, std::span<const double> y) {
     if (!std::isnan(y[series]))
       observe_series(members_[series], step, layout_.meant(y[series]), room);
   });
+  note_scores(step, y);
   const double before = fleet_.samples();
   std::vector<Interval>& issued = workspaces_[0].intervals;
   for (std::size_t i = 0; i < kept_counts_[in_ring(step)]; ++i) {

@@ -12,6 +12,7 @@
 #include "engine/clock.hpp"
 #include "rescp/limits.hpp"
 #include "sharing/fleet.hpp"
+#include "sharing/loan.hpp"
 #include "sharing/member.hpp"
 
 namespace rescp::sharing {
@@ -61,6 +62,7 @@ class SharedClock {
     std::vector<float> features;
     std::vector<Interval> intervals;
     std::vector<Query> due;
+    distribution::Margin margin{};
   };
 
   void issue_as_of(std::int64_t time, const Clock::Cells& cells, std::int64_t tick);
@@ -81,6 +83,13 @@ class SharedClock {
                                std::int64_t step) const;
   void describe_fleet(Archive& archive);
 
+  // In shared_distributions.cpp.
+  void begin_distributions(Distribution::Parts::Series* series);
+  void write_margin(const Clock::Distributions& wanted, std::size_t cell, double forecast,
+                    const Loan& loan, const Interval* intervals,
+                    distribution::Margin& margin) const;
+  void note_scores(std::int64_t step, std::span<const double> y);
+
   Layout layout_;
   int threads_;
   Fleet fleet_;
@@ -100,6 +109,8 @@ class SharedClock {
   Buffer<Kept> kept_;                  // [step][sample]
   Buffer<float> kept_features_;        // [step][sample][feature]
   std::vector<Workspace> workspaces_;  // one for each run of series
+  distribution::ScoreJournal journal_{layout_, true};
+  distribution::Dependence dependence_{layout_.options.side};
 };
 
 }  // namespace rescp::sharing

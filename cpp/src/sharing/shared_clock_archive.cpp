@@ -80,6 +80,8 @@ void SharedClock::Kept::describe(Archive& archive) {
 
 void SharedClock::describe_fleet(Archive& archive) {
   const auto [scale_features, bias_features] = fleet_.describe(archive);
+  journal_.describe(archive);
+  archive("dependence", dependence_);
   archive("warm_levels", warm_levels_);
   archive("sample_counts", kept_counts_);
   std::vector<std::uint32_t> used;

@@ -1,6 +1,7 @@
 // A series' actuals by time, and how far they can be trusted to show the present.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>

@@ -12,6 +12,7 @@
 #include "sharing/fleet.hpp"
 #include "sharing/tuning.hpp"
 #include "tables/actuals.hpp"
+#include "tables/distributions.hpp"
 #include "tables/youth.hpp"
 
 namespace rescp::tables {
@@ -84,7 +85,7 @@ class Group {
                      [](auto& a, auto& b) { return a.time < b.time; });
   }
 
-  void learn() {
+  void learn(bool lends_distributions) {
     rules_.push_back({no_time, 0, DatedRule::many, {}});
     fleet_.write(rules_.back().rule);
     std::vector<Interval> issued(layout_.levels());
@@ -106,6 +107,7 @@ class Group {
         continue;
       rules_.push_back({sample.time, fleet_.samples(), only_teacher, {}});
       fleet_.write(rules_.back().rule);
+      if (lends_distributions) fleet_.write_shapes(rules_.back().rule);
       if (rules_.size() % rules_between_polls == 0) poll_();
     }
     samples_ = {};
@@ -136,6 +138,10 @@ class Group {
                             estimate.centre - young.query.forecast,
                             estimate.scale};
         results.write(layout_, rows.numbers[young.row], issued);
+        if (results.distributions != nullptr) {
+          results.distributions->loans[rows.numbers[young.row]] = {
+              {dated->rule, situation, estimate}, issued.widening()};
+        }
         results.own_shares[rows.numbers[young.row]] =
             static_cast<float>(own_share(young, *dated, i));
       });
@@ -238,7 +244,7 @@ std::vector<Outcome> borrow(const Request& request, const Columns& columns,
                             int threads, const Poll& poll) {
   Group group(request, columns, series, threads, poll);
   group.collect_samples(keys);
-  group.learn();
+  group.learn(results.distributions != nullptr);
   return group.issue(results, borrows);
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "tables/distributions.hpp"
 #include "tables/row_clock.hpp"
 
 namespace rescp::tables {
@@ -37,7 +38,8 @@ void write_open_bounds(const Request& request, const SeriesRows& rows, const Res
 
 Outcome replay(const Request& request, const SeriesRows& rows, const Settled& settled, bool settles,
                const Results& results, const Progress& progress) {
-  if (settled.model.empty() && !needs_model(rows, results)) {
+  const bool only_borrows = settled.model.empty() && !needs_model(rows, results);
+  if (only_borrows && results.distributions == nullptr) {
     progress(rows.time.size());
     return {};
   }
@@ -46,14 +48,19 @@ Outcome replay(const Request& request, const SeriesRows& rows, const Settled& se
   Actuals actuals(rows.time, rows.y, rows.count_through(no_time), rows.is_fresh);
   Outcome outcome;
   std::optional<RowClock> started;
+  std::optional<SeriesDistributions> distributions;
+  if (results.distributions != nullptr) {
+    distributions.emplace(request, rows, actuals, results, settled.model, settled.cutoff);
+  }
   std::size_t opening = 0;
   if (!settled.model.empty()) {
     started.emplace(request, settled.model);
-  } else if (const auto count = opening_rows(request, schedule)) {
+  } else if (const auto count = only_borrows ? std::nullopt : opening_rows(request, schedule)) {
     opening = *count;
     started.emplace(request, Opening(request, schedule.first(opening)), schedule.size());
   } else {
     write_open_bounds(request, rows, results);
+    if (distributions) distributions->issue_without_model();
     progress(rows.time.size());
     return outcome;
   }
@@ -85,24 +92,29 @@ Outcome replay(const Request& request, const SeriesRows& rows, const Settled& se
     const std::int64_t waited = clock.steps_since_actual();
     const Note note =
         note_on(request, clock.timeline(), clock.ranges().spacing(), waited, outcome.newest_actual);
+    if (distributions) distributions->begin_cutoff(row, end);
     for (; row < end; ++row) {
       if (std::isnan(rows.forecast[row])) continue;
-      const auto [bias, scale] =
-          results.details.empty() ? Method::Expected() : ledger.method().expected(*target);
-      results.write_own(ledger.layout(), rows.numbers[row],
-                        {target->forecast,
-                         1.0 * target->lead,
-                         target->warm_level,
-                         {target->intervals, levels},
-                         note,
-                         waited,
-                         ledger.errors_seen(target->learner),
-                         bias,
-                         scale});
+      const auto [bias, scale] = results.details.empty() && !distributions
+                                     ? Method::Expected()
+                                     : ledger.method().expected(*target);
+      const Issued issued{target->forecast,
+                          1.0 * target->lead,
+                          target->warm_level,
+                          {target->intervals, levels},
+                          note,
+                          waited,
+                          ledger.errors_seen(target->learner),
+                          bias,
+                          scale};
+      results.write_own(ledger.layout(), rows.numbers[row], issued);
+      if (distributions) distributions->issue(row, ledger, *target, issued);
       ++target;
     }
+    if (distributions) distributions->end_cutoff(ledger.layout());
     if (row == settle_after && row >= first + opening) {
       outcome.model = clock.save();
+      if (distributions) distributions->save(outcome.model);
       outcome.cutoff = cutoff;
       const auto upcoming = clock.timeline().upcoming();
       outcome.awaited_from = std::min(cutoff + 1, upcoming.front().time);

@@ -12,10 +12,8 @@ namespace {
 
 using Intervals = std::array<Interval, limits::levels>;
 
-// The forecaster could not know more than the model, so its error has had longer to grow: at worst
-// like a random walk's, with the root of the distance.
 void widen(const Layout& layout, const Issued& issued, Interval* intervals) {
-  const double factor = std::sqrt(1 + static_cast<double>(issued.steps_since_actual) / issued.lead);
+  const double factor = issued.widening();
   std::copy(issued.intervals.begin(), issued.intervals.end(), intervals);
   layout.nest(intervals, issued.warm_level, [&](double bound, double outwards) {
     const double grown = issued.forecast + factor * (bound - issued.forecast);

@@ -1,6 +1,7 @@
 // What the table driver gives back.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -31,6 +32,13 @@ std::int64_t default_delay(std::int64_t longest_lead, int rows_per_cutoff);
 struct Issued {
   static constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 
+  // The forecaster could not know more than the model, so its error has had longer to grow: at
+  // worst like a random walk's, with the root of the distance.
+  [[nodiscard]] double widening() const {
+    return note == Note::widened ? std::sqrt(1 + static_cast<double>(steps_since_actual) / lead)
+                                 : 1;
+  }
+
   double forecast = unknown;
   double lead = unknown;
   double warm_level = 0;
@@ -42,6 +50,8 @@ struct Issued {
   double scale = unknown;
 };
 
+struct DistributionResults;
+
 // By the table's row numbers. A row that is not issued is left as it is.
 struct Results {
   void write(const Layout& layout, std::size_t row, const Issued& issued) const;
@@ -52,6 +62,7 @@ struct Results {
   std::span<Note> notes;
   std::span<double> details;  // [lead, errors_seen, steps_since_actual, bias, scale][row], or empty
   std::span<float> own_shares;  // 1 unless a fleet has lent to the row; empty without sharing
+  DistributionResults* distributions = nullptr;
 };
 
 // Of one series.

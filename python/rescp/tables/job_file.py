@@ -21,7 +21,18 @@ from rescp.tables.rows import Rows
 _MAGIC = b"RESCPTAB"
 _VERSION = 2
 _HEADER = struct.Struct("<8sI32s")  # magic, version, SHA-256 of the rest
-_INDEXED = ("fixed", "changeable", "columns", "zone", "offsets", "names", "ids", "groups")
+_INDEXED = (
+    "fixed",
+    "changeable",
+    "columns",
+    "zone",
+    "offsets",
+    "names",
+    "ids",
+    "groups",
+    "extra_keys",
+)
+_LISTED = ("forecasts", "covariates", "bounds", "provisional", "extras")
 _SETTLED = {"settled_cutoff": "cutoff", "awaited_from": "awaited_from", "youth_end": "youth_end"}
 _SECONDS_TO_WAIT = 10
 _BYTES_PER_READ = 1 << 20
@@ -71,14 +82,16 @@ def _read_body(file: BinaryIO) -> Job:
     arrays: dict[str, list[Any]] = {}
     for name, kind, count in index["arrays"]:
         arrays.setdefault(name, []).append(np.fromfile(file, kind, count))
-    job = Job(**{name: index[name] for name in _INDEXED}, first_cutoff=arrays["first_cutoff"][0])
+    job = Job(
+        **{name: index.get(name) for name in _INDEXED}, first_cutoff=arrays["first_cutoff"][0]
+    )
     settled = (arrays[name] for name in ("model_sizes", *_SETTLED))
     for name, sizes, *times in zip(index["forecasts"], *settled, strict=True):
         job.models[name] = SettledModels(list(map(file.read, sizes.tolist())), *times)
     job.rows = Rows(
         np.repeat(np.arange(len(job.names), dtype=np.int32), arrays["row_counts"][0]),
         *(arrays[name][0] for name in ("cutoff", "time", "y")),
-        *(arrays.get(name, []) for name in ("forecasts", "covariates", "bounds", "provisional")),
+        *(arrays.get(name, []) for name in _LISTED),
     )
     return job
 
@@ -93,7 +106,7 @@ def write(job: Job, path: Path) -> None:
         },
         "row_counts": [np.diff(np.searchsorted(rows.series, np.arange(len(job.names) + 1)))],
         **{name: [getattr(rows, name)] for name in ("cutoff", "time", "y")},
-        **{n: getattr(rows, n) for n in ("forecasts", "covariates", "bounds", "provisional")},
+        **{n: getattr(rows, n) for n in _LISTED},
     }
     arrays = [(name, array) for name, some in named.items() for array in some]
     index = {name: getattr(job, name) for name in _INDEXED} | {

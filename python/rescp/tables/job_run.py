@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rescp.tables import replaying, settling, warning
+from rescp.tables import job_extras, replaying, settling, warning
 from rescp.tables.borrowing import find_groups
 from rescp.tables.frames import NO_TIME, Floats, Ints
 from rescp.tables.inputs import Inputs
@@ -15,6 +15,7 @@ from rescp.tables.merging import merge
 from rescp.tables.replaying import Progress, Replay
 from rescp.tables.rows import refusing_disagreements
 from rescp.tables.run import Callback, make_stage, replay_given, warn_unless_finite
+from rescp.tables.wanted import Extras, Wanted
 
 
 class JobRun:
@@ -70,6 +71,9 @@ class JobRun:
             groups = [group_names.get(*pair) for pair in zip(job.names, job.groups, strict=True)]
             changed |= groups != job.groups
             job.groups = groups
+        if wanted := inputs.call.wanted:
+            keys = [key for group in wanted.keys(inputs.options.levels) for key in group]
+            changed |= job.add_extras(inputs.forecasts, keys)
         return changed
 
     def _find_news(self) -> None:
@@ -92,18 +96,33 @@ class JobRun:
         progress = Progress(callback, len(inputs.table), int(lengths.sum()) * len(job.models))
         groups = find_groups(job.names, job.groups) if inputs.call.share else []
         stage = make_stage(inputs, rows, self._threads, progress, groups)
-        bounds = {}
+        bounds, by_forecast, wanted = {}, {}, inputs.call.wanted
         for index, (name, models) in enumerate(job.models.items()):
             is_open = rows.cutoff > models.cutoff[rows.series]
             settler = settling.Settler(models, self._is_new, lengths, len(job.models))
+            asked = wanted if name in inputs.forecasts else Wanted()
+            held = [key for forecast, key in job.extra_keys or () if forecast == name]
+            extras = (
+                None if job.extra_keys is None else Extras(asked, inputs, rows, self._place, held)
+            )
             played = Replay(
-                stage, rows, order, rows.forecasts[index], first_actual=merged.first_actual
+                stage,
+                rows,
+                order,
+                rows.forecasts[index],
+                first_actual=merged.first_actual,
+                extras=extras,
             )
             settler.note_youths(played.borrow(self._is_named & models.may_borrow))
             played.play_own(self._is_named, settler, self.changed)
-            settling.keep_issued(
+            is_void = settling.keep_issued(
                 merged, self._extent, index, played, is_open, inputs.options.levels, settler
             )
+            if extras is not None:
+                job_extras.keep_issued(job, rows, name, extras, is_void)
+                if asked:
+                    by_forecast[name] = extras.keep_own_rows()
+                    self._fill_settled_extras(stage, index, ~is_open[self._place], extras)
             if name in inputs.forecasts:
                 own = rows.bounds[index * len(played.bounds) :][: len(played.bounds)]
                 bounds[name] = [column[self._place] for column in own]
@@ -112,7 +131,7 @@ class JobRun:
         if self._is_first_run:
             warn_unless_finite(inputs, bounds)
         job.rows = settling.rows_to_keep(job, merged, self._place, self._holds_start)
-        return inputs.result(bounds)
+        return wanted.result(inputs, bounds, by_forecast)
 
     def _warn_of_notes(self, notes: Any) -> None:
         warnings, rows = self._inputs.warnings, self._merged.rows
@@ -138,3 +157,16 @@ class JobRun:
             played = replay_given(stage, given, index)
             for column, new in zip(bounds, played.bounds, strict=True):
                 np.copyto(column, new[given.place], where=again)
+
+    def _fill_settled_extras(
+        self, stage: replaying.Stage, index: int, is_settled: Any, extras: Extras
+    ) -> None:
+        """An input that holds a series from its start can give what the job does not have."""
+        inputs, given = self._inputs, self._given
+        again = is_settled & self._holds_start[given.rows.series[given.place]]
+        again &= ~np.isnan(given.rows.forecasts[index][given.place])
+        if job_extras.has_gaps(extras, again):
+            other = Extras(inputs.call.wanted, inputs, given.rows, given.place)
+            replay_given(stage, given, index, other)
+            job_extras.fill_gaps(extras, other.keep_own_rows(), again)
+        job_extras.uncross(extras)

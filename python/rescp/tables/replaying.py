@@ -14,6 +14,7 @@ from rescp import _core
 from rescp.tables.borrowing import Group
 from rescp.tables.frames import Floats, Ints, Mask
 from rescp.tables.rows import Order, Rows
+from rescp.tables.wanted import Extras
 
 # As `Note` and `Results::details` in the core.
 WIDENED, STALLED = 1, 2
@@ -73,6 +74,7 @@ class Replay:
         *,
         first_actual: Mask | None = None,
         details: bool = False,
+        extras: Extras | None = None,
     ) -> None:
         self._stage, self._lengths = stage, np.diff(order.starts)
         self.bounds = np.full((2 * stage.levels, len(rows)), np.nan)  # lower and upper by level
@@ -83,6 +85,8 @@ class Replay:
         columns = order.rows, order.starts, rows.cutoff, rows.time, rows.y, fresh, forecast
         results = self.bounds, self.notes, self.details, self.own_shares
         self._sheet = _core.Sheet(stage.request, rows.covariates, *columns, *results)
+        if extras is not None:
+            self._sheet.ask_for(extras.for_core)
 
     def borrow(self, borrowers: Mask) -> dict[int, _core.SeriesOutcome]:
         """Give these series' young rows their fleet's intervals. Return where each youth ends."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +33,7 @@ class Rows:
     # Only a job's rows have these.
     bounds: list[Floats]  # for each forecast and then level, the lower and the upper
     provisional: list[Mask]  # for each forecast: a later run may replace the bounds
+    extras: list[Floats] = field(default_factory=list)  # see `Job.extra_keys`
 
     def __len__(self) -> int:
         return len(self.time)

@@ -13,6 +13,7 @@ from rescp.tables.frames import Floats
 from rescp.tables.inputs import Given, Inputs
 from rescp.tables.replaying import Progress, Replay, Stage
 from rescp.tables.rows import Rows, refusing_disagreements
+from rescp.tables.wanted import Extras
 
 Callback = Callable[[int], object] | None
 
@@ -28,15 +29,18 @@ def run_once(inputs: Inputs, threads: int, callback: Callback) -> Any:
         group_names = inputs.group_names()
         groups = find_groups(names, [group_names.get(name, "") for name in names])
     stage = make_stage(inputs, given.rows, threads, progress, groups)
-    bounds = {}
+    bounds, by_forecast, wanted = {}, {}, inputs.call.wanted
     for index, name in enumerate(inputs.forecasts):
+        extras = Extras(wanted, inputs, given.rows, given.place) if wanted else None
         with refusing_disagreements(inputs.table):  # with a history, merging has found them all
-            played = replay_given(stage, given, index)
+            played = replay_given(stage, given, index, extras)
         bounds[name] = list(played.bounds[:, given.place])
+        if extras is not None:
+            by_forecast[name] = extras.keep_own_rows()
         if not inputs.options.has_cutoffs:
             inputs.warnings.add(warning.WIDENED, played.notes[given.place] == replaying.WIDENED)
     warn_unless_finite(inputs, bounds)
-    return inputs.result(bounds)
+    return wanted.result(inputs, bounds, by_forecast)
 
 
 def make_stage(
@@ -46,9 +50,9 @@ def make_stage(
     return Stage(request, len(inputs.options.levels), threads, progress, groups)
 
 
-def replay_given(stage: Stage, given: Given, forecast: int) -> Replay:
+def replay_given(stage: Stage, given: Given, forecast: int, extras: Extras | None = None) -> Replay:
     """Play one forecast from nothing, for the series that the table itself has."""
-    played = Replay(stage, given.rows, given.order, given.rows.forecasts[forecast])
+    played = Replay(stage, given.rows, given.order, given.rows.forecasts[forecast], extras=extras)
     is_wanted = np.diff(given.order.starts) > 0
     if not isinstance(given.place, slice):
         is_wanted = np.bincount(given.rows.series[given.place], minlength=len(is_wanted)) > 0

@@ -113,6 +113,27 @@ class StandardisedQuantile final : public Method {
             target.spread * prediction.scale};
   }
 
+  distribution::Sketch sketch(const Target& target) override {
+    const Learner& learner = learners_[target.learner];
+    Prediction& prediction = predictions_[target.slot];
+    const bool is_stuck = learner.stuck_error(target, layout_.highest_level()).has_value();
+    if (is_stuck || prediction.calibrated == 0) {
+      const auto [lower, upper] = target.intervals[layout_.level_order.front()];
+      return distribution::Sketch::of_point(layout_.options.side == Side::upper ? upper : lower);
+    }
+    const double dependence = fallback_.dependence(target.learner, learner.overlap());
+    distribution::Sketch sketch{calibrator_.sketch(target, prediction, learner, dependence)};
+    // The plain errors hold the edge and the ties, which are counted apart here.
+    sketch.masses = {{{prediction.edge, prediction.edge_chance},
+                      fallback_.tie(target, prediction, series_.actuals.last)}};
+    if (sketch.masses[0].chance + sketch.masses[1].chance < tuning::most_mixed_mass) {
+      fallback_.mix(target, prediction, learner.overlap(), dependence, sketch.quantiles);
+    }
+    for (double& value : sketch.quantiles) value = target.value(value);
+    sketch.range = series_.actuals.edges.range();
+    return sketch;
+  }
+
   Explanation explain(const Target& latest) override {
     Target target = latest;
     if (std::isnan(target.forecast)) target.forecast = series_.actuals.last;
@@ -208,6 +229,9 @@ class StandardisedQuantile final : public Method {
           calibrator_.describe_pending(archive, slots);
           fallback_.describe_pending(archive, slots);
         });
+    describe_some(
+        "pending_sketches", [](const Prediction& one) { return one.sketched != 0; },
+        [&](const Rows& slots) { calibrator_.describe_pending_sketches(archive, slots); });
   }
 
   // Returns the next target, if any, and prefetches what says where the one after keeps its data.
@@ -232,7 +256,7 @@ class StandardisedQuantile final : public Method {
           clip(standardisers_[i].standardised(target.x[i]), tuning::covariate_limit),
           standardisers_[i].relative_size(target.x[i])};
     }
-    return learners_[target.learner].predict(target, path, calibrator_.weighs(target.learner),
+    return learners_[target.learner].predict(target, path, calibrator_.keeps_keys(target.learner),
                                              kept);
   }
 

@@ -7,6 +7,7 @@
 
 #include "engine/method.hpp"
 #include "methods/auto_rescp/blend.hpp"
+#include "methods/auto_rescp/lean.hpp"
 #include "methods/auto_rescp/learner.hpp"
 #include "methods/auto_rescp/neighbours.hpp"
 #include "parts/sorted_window.hpp"
@@ -30,6 +31,13 @@ class Calibrator {
   // level's warm-up changes what another learns. `dependence` is that of PlainWindow.
   void predict(const Target& target, Prediction& prediction, const Learner& learner,
                double dependence);
+  // The modelled quantiles of the error that `predict` has just been given.
+  distribution::Quantiles sketch(const Target& target, Prediction& prediction,
+                                 const Learner& learner, double dependence);
+  // Once distributions are asked for, every learner weighs by similarity for them.
+  [[nodiscard]] bool keeps_keys(std::size_t learner) const {
+    return sketches_ != 0 || weighs(learner);
+  }
   // Takes the hits and misses of the intervals that were returned.
   void steer(const Actual& actual, const Target& target, const Prediction& prediction,
              const Overlap& overlap, double dependence);
@@ -43,6 +51,7 @@ class Calibrator {
 
   void describe(Archive& archive);
   void describe_pending(Archive& archive, const Rows& slots);
+  void describe_pending_sketches(Archive& archive, const Rows& slots);
 
  private:
   struct Level {
@@ -81,6 +90,21 @@ class Calibrator {
     }
   };
 
+  // The same for the middle of a pending sketch. Its values are errors.
+  struct MiddleInput {
+    std::array<Moves, distribution::middle_knots.size()> moves;
+    distribution::ByMiddleKnot quantiles;
+    double leaning_median;
+
+    void describe(Archive& archive) {
+      archive("lower_moves", moves[0]);
+      archive("median_moves", moves[1]);
+      archive("upper_moves", moves[2]);
+      archive("quantiles", quantiles);
+      archive("leaning_median", leaning_median);
+    }
+  };
+
   // The shares of the scores to cut off, given that the actual may be a tie or on an edge instead.
   struct Cuts {
     double lower;
@@ -89,11 +113,56 @@ class Calibrator {
     bool far_is_edge;   // and the other too
   };
 
+  // What all of a target's quantiles have in common.
+  struct Basis {
+    double window_share;  // the rest is a Gaussian's
+    double prior_inflation;
+    double centre;
+    double scale_gap;
+    double bias_gap;
+    double smoothing;
+
+    // Of the scores' quantile `own`.
+    [[nodiscard]] Moves moves(double own, double to_similar, double by_skew) const {
+      return {{static_cast<float>(to_similar), static_cast<float>(by_skew),
+               static_cast<float>(own * scale_gap), static_cast<float>(bias_gap),
+               static_cast<float>(own * smoothing)}};
+    }
+  };
+
+  // A few observations say little about a tail, so a Gaussian stands in for the rest. It is
+  // widened by 1 + 1 / (n + 1), because its scale is estimated from those few too.
+  [[nodiscard]] Basis find_basis(const Target& target, const Prediction& prediction,
+                                 const Learner& learner, double dependence) const {
+    const Overlap& overlap = learner.overlap();
+    const double observations =
+        windows_[target.learner].scores.size() == 0
+            ? 0
+            : overlap.observations * overlap.errors_per_observation / dependence;
+    const double per_scale = 1 / prediction.scale;
+    const double bias_gap = (learner.errors().mean.slow - prediction.bias) * per_scale;
+    return {.window_share = observations / (observations + tuning::gaussian_observations /
+                                                               std::sqrt(overlap.rate_factor)),
+            .prior_inflation = 1 + 1 / (observations + 1),
+            .centre = prediction.offset + prediction.bias,
+            .scale_gap = clip(prediction.base * per_scale - 1, tuning::scale_gap_limit),
+            .bias_gap = prediction.has_readouts != 0 ? clip(bias_gap, tuning::bias_gap_limit) : 0,
+            .smoothing = learner.errors().smoothing(prediction.scale)};
+  }
+
   [[nodiscard]] Cuts cuts(std::size_t level, const Prediction& prediction) const;
   void pin_to_edge(const Target& target, const Prediction& prediction, const Cuts& cut,
                    Interval& errors, BlendInput& input) const;
   [[nodiscard]] bool admits(const Target& target, const Overlap& overlap) const;
   double weigh(const Target& target, Prediction& prediction);
+  double weigh_keys(const Target& target, Prediction& prediction);
+
+  // In sketching.cpp.
+  void begin_sketches();
+  void describe_sketches(Archive& archive);
+  distribution::ByMiddleKnot moves_to_similar(const Target& target, Prediction& prediction);
+  void learn_middle(const Target& target, const Key& key, double error, double weight,
+                    double rate_factor);
 
   const Layout& layout_;
   std::vector<Level> levels_;
@@ -102,7 +171,15 @@ class Calibrator {
   Buffer<Blend> blends_;             // [learner][level]
   Buffer<BlendInput> blend_inputs_;  // [slot][level]
   Buffer<float> weights_;            // by window position
+  std::size_t weighed_slot_ = 0;     // whose those are,
+  double weighed_total_ = 0;         // and their sum
   Tails tails_;
+
+  // These have no memory until the first sketch.
+  std::uint8_t sketches_ = 0;
+  Buffer<Blend> middle_blends_;        // [learner][middle knot]
+  Buffer<Lean> leans_;                 // [learner]
+  Buffer<MiddleInput> middle_inputs_;  // [slot]
 };
 
 }  // namespace rescp::auto_rescp

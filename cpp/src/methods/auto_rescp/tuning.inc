@@ -29,6 +29,8 @@ TUNED(edge_forgotten, 1e-4)           // visits
 TUNED(edge_visits_per_pass, 20)       // that each pass cancels
 TUNED(tie_score, 0.5)                 // a repeat with a smaller score than this is a tie
 TUNED(tie_rate, 0.04)
+TUNED(most_mixed_mass, 0.05)          // with more on point masses, a distribution has no fallback
+TUNED(exact_tie_share, 0.25)          // ties are the forecast, if this share of them have no error
 
 // ---- Running means of the errors and residuals (history.hpp)
 TUNED(base_rate, 0.005)
@@ -245,3 +247,11 @@ TUNED(stuck_misses, 10)               // if the level would have missed this oft
 TUNED(upheaval_blocks, 3)             // for which the readouts rest after the scale is outrun
 TUNED(restart_scale, 0.25)            // of the errors' range
 TUNED(restart_phase_limit, 5)         // a phase with errors above this many ranges is forgotten
+
+// ---- The middle of a distribution (sketching.cpp, lean.hpp)
+TUNED(lean_learning_rate, 0.02)
+TUNED(lean_weight_limit, 4)           // scales, in bases
+TUNED(lean_key_limit, 2)
+TUNED(middle_similarity_gain, 1.5)    // on the move to similar situations, which is noisier in a tail
+TUNED(middle_neighbour_share, 0.4)    // of `wanted_neighbours`, in learners that weigh only for this
+TUNED(least_similar_chance, 0.03)
