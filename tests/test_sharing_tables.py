@@ -7,6 +7,7 @@ import pytest
 from frames import HI, LO, assert_same, bounds, stream, walks, with_cutoffs
 
 import rescp
+from rescp import cli
 
 
 def covered(result):
@@ -184,12 +185,33 @@ def test_a_job_equals_one_run_while_series_join_and_grow_up(tmp_path):
         )
     status = rescp.status(tmp_path / "job")
     assert status.settled.notna().tolist() == [True, True, False]
-    assert "of its fleet's errors" in status.reason[2]
+    assert "borrowed from its fleet" in status.reason[2]
 
 
 def test_a_short_series_takes_little_room_in_a_job(tmp_path):
     rescp.intervals(walks(50, 5, 28), state=tmp_path / "job")
     assert (tmp_path / "job").stat().st_size < 50 * 10_000
+
+
+def test_a_small_fleet_yields_to_a_series_own_better_model():
+    """One series seldom moves, unlike the others."""
+    table = walks(4, 300, 1, level=lambda i: 100)
+    own = table.unique_id == 0
+    moves = np.random.default_rng(0).standard_t(2, 301) * (np.arange(301) % 7 < 2)
+    table.loc[own, "y"], table.loc[own, "forecast"] = moves.cumsum()[1:], moves.cumsum()[:-1]
+    shared, apart = (rescp.intervals(table, share=share)[60:300] for share in (True, False))
+    assert winkler(shared) < 1.05 * winkler(apart)
+
+
+@pytest.mark.parametrize("share", ["no", "yes", "kind"])
+def test_the_command_shares_as_python_does(tmp_path, share):
+    table = walks(6, 9, 6).assign(kind=lambda rows: rows.unique_id % 2, p10=-1.0, p90=2.0)
+    table.to_csv(source := tmp_path / "in.csv", index=False)
+    flags = ["--share", share, "--band-cols", "p10", "p90", "--forecast-col", "forecast"]
+    assert cli.main(["intervals", str(source), "-o", str(tmp_path / "out.parquet"), *flags]) == 0
+    options = {"band_cols": ("p10", "p90"), "forecast_cols": "forecast"}
+    expected = rescp.intervals(table, share={"no": False, "yes": True}.get(share, share), **options)
+    assert_same(pd.read_parquet(tmp_path / "out.parquet"), expected)
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ TUNED(score_overlap, 1)
 TUNED(prior_size, 1.1)          // the mean |score| before any has been seen,
 TUNED(prior_misses, 1.3)          // which counts as much as so many scores beyond a cut
 TUNED(few_steps, 0.3)           // widths are 1 + this / the steps so far
-TUNED(steering_rate, 0.004)     // of the log width at each step, times the root of its samples,
+TUNED(steering_rate, 0.006)     // of the log width at each step, times the root of its samples,
 TUNED(most_steering_rate, 0.1)  // and at most this
 TUNED(steering_importance, 0.6)
 TUNED(steering_limit, 1)
@@ -82,3 +82,11 @@ TUNED(step_sample_fill, 0.8)   // the share of that room that is aimed at
 TUNED(youth_steps, 800)    // it lasts so many steps with forecasts,
 TUNED(youth_errors, 6000)  // or so many forecasts, if those come sooner
 TUNED(own_from, 0.4)       // from this share of it, the series leans more and more on its own model
+
+// ---- The contest in a small fleet (tables/contest.hpp)
+TUNED(small_fleet, 40)      // series
+TUNED(first_own_share, 0.5)  // with no evidence, in the end,
+TUNED(contest_errors, 60)   // and half of it after so many errors
+TUNED(contest_rate, 0.04)
+TUNED(contest_limit, 3)     // of a difference of losses, in usual losses
+TUNED(contest_gain, 4)      // what the mean such difference adds to the share

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <exception>
+#include <limits>
 #include <map>
 #include <tuple>
 #include <variant>
@@ -31,10 +32,10 @@ struct Sample {
 };
 
 struct DatedRule {
-  static constexpr auto many = static_cast<std::size_t>(-1);
   Time time;  // of its newest sample
   double samples;
-  std::size_t only_teacher;  // the one series that it has learned from, or `many`
+  double teachers;  // how many series it has learned from
+  std::size_t last_teacher;
   Rule rule;
 };
 
@@ -86,17 +87,19 @@ class Group {
   }
 
   void learn(bool lends_distributions) {
-    rules_.push_back({no_time, 0, DatedRule::many, {}});
+    rules_.push_back({no_time, 0, 0, 0, {}});
     fleet_.write(rules_.back().rule);
     std::vector<Interval> issued(layout_.levels());
-    std::size_t only_teacher = samples_.empty() ? 0 : samples_[0].series;
+    std::vector<bool> has_taught(series_.size());
+    double teachers = 0;
     for (const Sample& sample : samples_) {
       const Rule& then = rule_at(sample.known_through).rule;
       then.write_intervals(layout_, sample.situation,
                            then.estimate(sample.situation, sample.features), issued.data());
       fleet_.learn({sample.situation, sample.features, sample.fold, sample.y, issued.data(),
                     then.warm_level});
-      if (sample.series != only_teacher) only_teacher = DatedRule::many;
+      teachers += has_taught[sample.series] ? 0 : 1;
+      has_taught[sample.series] = true;
       if (&sample != &samples_.back() && (&sample)[1].time == sample.time) continue;
       fleet_.end_step();
       // A rule for every time would cost more than the learning, where series keep their own times.
@@ -105,7 +108,7 @@ class Group {
       if (!ends_warmup && fleet_.samples() - known < std::min(sharing::tuning::stale_share * known,
                                                               sharing::tuning::most_stale))
         continue;
-      rules_.push_back({sample.time, fleet_.samples(), only_teacher, {}});
+      rules_.push_back({sample.time, fleet_.samples(), teachers, sample.series, {}});
       fleet_.write(rules_.back().rule);
       if (lends_distributions) fleet_.write_shapes(rules_.back().rule);
       if (rules_.size() % rules_between_polls == 0) poll_();
@@ -155,11 +158,15 @@ class Group {
   // A series with nobody to learn from has only its own model, as in a table of its own.
   [[nodiscard]] double own_share(const YoungForecast& young, const DatedRule& dated,
                                  std::size_t series) const {
-    if (dated.only_teacher == series && !layout_.options.band &&
+    if (dated.teachers == 1 && dated.last_teacher == series && !layout_.options.band &&
         young.errors_seen >= request_.warmup)
       return 1;
     const double from = sharing::tuning::own_from;
-    return std::clamp((young.age - from) / (1 - from), 0.0, 1.0);
+    const double least = std::clamp((young.age - from) / (1 - from), 0.0, 1.0);
+    // A large fleet knows enough, and a model for each of its series would cost too much.
+    const bool is_contested = least < 1 && dated.teachers <= sharing::tuning::small_fleet &&
+                              young.errors_seen >= request_.warmup;
+    return is_contested ? -std::max<double>(least, std::numeric_limits<float>::min()) : least;
   }
 
   [[nodiscard]] const DatedRule& rule_at(Time time) const {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "tables/contest.hpp"
 #include "tables/distributions.hpp"
 #include "tables/row_clock.hpp"
 
@@ -20,7 +21,7 @@ std::int64_t longest_lead(const Request& request, RowClock& clock) {
 bool needs_model(const SeriesRows& rows, const Results& results) {
   if (results.own_shares.empty()) return true;
   for (std::size_t i = 0; i < rows.forecast.size(); ++i) {
-    if (!std::isnan(rows.forecast[i]) && results.own_shares[rows.numbers[i]] > 0) return true;
+    if (!std::isnan(rows.forecast[i]) && results.own_shares[rows.numbers[i]] != 0) return true;
   }
   return false;
 }
@@ -75,7 +76,13 @@ Outcome replay(const Request& request, const SeriesRows& rows, const Settled& se
                           outcome.max_delay, settled.cutoff);
   };
   outcome.newest_actual = newest(0);
-  const std::size_t settle_after = settles ? rows.count_through(newest(unsettled)) : 0;
+  std::size_t settle_after = settles ? rows.count_through(newest(unsettled)) : 0;
+  // A contest is not saved, so nothing settles while it goes on.
+  for (std::size_t row = settle_after; row < rows.time.size() && !results.own_shares.empty();
+       ++row) {
+    if (results.own_shares[rows.numbers[row]] < 0) settle_after = 0;
+  }
+  Contest contest(clock.ledger().layout());
 
   const std::size_t levels = request.model.options.levels.size();
   const std::size_t covariates = request.model.options.covariates();
@@ -89,6 +96,7 @@ Outcome replay(const Request& request, const SeriesRows& rows, const Settled& se
                    rows.x.data() + row * covariates, actuals)
             .data();
     Ledger& ledger = clock.ledger();
+    contest.judge(ledger.layout(), clock.timeline().last_passed(), actuals);
     const std::int64_t waited = clock.steps_since_actual();
     const Note note =
         note_on(request, clock.timeline(), clock.ranges().spacing(), waited, outcome.newest_actual);
@@ -107,6 +115,7 @@ Outcome replay(const Request& request, const SeriesRows& rows, const Settled& se
                           ledger.errors_seen(target->learner),
                           bias,
                           scale};
+      contest.enter(ledger.layout(), results, rows.numbers[row], rows.time[row], issued);
       results.write_own(ledger.layout(), rows.numbers[row], issued);
       if (distributions) distributions->issue(row, ledger, *target, issued);
       ++target;

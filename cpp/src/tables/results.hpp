@@ -61,7 +61,9 @@ struct Results {
   std::span<double> bounds;  // [level][lower, upper][row]
   std::span<Note> notes;
   std::span<double> details;  // [lead, errors_seen, steps_since_actual, bias, scale][row], or empty
-  std::span<float> own_shares;  // 1 unless a fleet has lent to the row; empty without sharing
+  // 1 unless a fleet has lent to the row, and empty without sharing. Below 0 it is left to a
+  // Contest, with minus this as its least.
+  std::span<float> own_shares;
   DistributionResults* distributions = nullptr;
 };
 

@@ -157,6 +157,19 @@ def _add_model_options(add: Callable[..., object]) -> None:
         metavar="HH:MM",
         help="forecasts are issued at this local time on the day before; replaces --horizon",
     )
+    add(
+        "--share",
+        nargs="?",
+        const="yes",
+        metavar="yes|no|COLUMN",
+        help="whether young series borrow from the others, or within which groups (default: yes)",
+    )
+    add(
+        "--band-cols",
+        nargs=2,
+        metavar=("LOWER", "UPPER"),
+        help="the forecaster's own band, as a hint of the spread",
+    )
     add("--state", metavar="FILE", help="continue from this file, and save the progress in it")
     add(
         "--max-delay", type=int, metavar="STEPS", help="with --state, how late an actual may arrive"

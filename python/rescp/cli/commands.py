@@ -17,7 +17,7 @@ import rescp
 from rescp import _core, tables
 from rescp._extras import require
 from rescp.cli import cells, reading, steps, writing
-from rescp.cli.roles import Roles, keywords
+from rescp.cli.roles import Roles, keywords, share_of
 from rescp.tables.columns import find_bounds
 from rescp.tables.frames import find_column, listed
 
@@ -64,6 +64,8 @@ def _play(args: Namespace, verb: Callable[..., Any], **own: Any) -> None:
         features=args.feature,
         history=history,
         issued_at=args.issued_at,
+        share=share_of(args),
+        band_cols=args.band_cols,
         tick=args.tick,
         state=args.state,
         max_delay=args.max_delay,

@@ -25,7 +25,8 @@ def read(source: str, args: Namespace, *, forecasts_only: bool = False) -> pa.Ta
     table, points_are_decimal = sources.read(source, in_header, args)
     if not len(table):
         raise ValueError(f"{source!r} has no data rows")
-    table = _respell(table, [*roles.keys, roles.target, *roles.forecasts, *roles.features])
+    inputs = [*roles.forecasts, *roles.features, *roles.band, *roles.groups]
+    table = _respell(table, [*roles.keys, roles.target, *inputs])
     table = _use_or_drop_index(table, roles)
     required = {"id_col": args.id_col or [], "time_col": roles.time_parts}
     if not forecasts_only:
@@ -65,11 +66,11 @@ def _use_or_drop_index(table: pa.Table, roles: Roles) -> pa.Table:
 
 
 def _typed(name: str, column: Any, roles: Roles, args: Namespace, points_are_decimal: bool) -> Any:
-    if name in roles.series:
+    if name in roles.series + roles.groups:
         return cells.parse_names(cells.plain(column))
     if name in roles.keys:
         return cells.plain(column)
-    needed = name in (roles.target, *roles.forecasts) or is_bound(name)
+    needed = name in (roles.target, *roles.forecasts, *roles.band) or is_bound(name)
     values = cells.present(cells.plain(column) if needed else column, args.missing)
     if not cells.is_text(values):
         return values

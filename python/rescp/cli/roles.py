@@ -8,6 +8,13 @@ from typing import Any
 
 from rescp.cli import layout
 
+_ANSWERS = {"yes": True, "true": True, "no": False, "false": False}
+
+
+def share_of(args: Namespace) -> bool | str | None:
+    share = getattr(args, "share", None)
+    return None if share is None else _ANSWERS.get(share.casefold(), share)
+
 
 @dataclass(frozen=True)
 class Roles:
@@ -17,6 +24,8 @@ class Roles:
     cutoff: str
     forecasts: list[str]
     features: list[str]
+    band: list[str]
+    groups: list[str]
 
     @classmethod
     def named_in(cls, args: Namespace) -> Roles:
@@ -27,6 +36,8 @@ class Roles:
             args.cutoff_col or "cutoff",
             args.forecast_col or [],
             getattr(args, "feature", None) or [],
+            getattr(args, "band_cols", None) or [],
+            [share] if isinstance(share := share_of(args), str) else [],
         )
 
     @property
