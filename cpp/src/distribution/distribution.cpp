@@ -62,7 +62,8 @@ void Distribution::quantile(std::span<const double> chances, std::span<double> v
   // The cell that comes last holds the normal scores until then.
   const std::size_t last = cells(*parts_) - horizons() + parts_->columns.back();
   const std::span<double> scores = values.subspan(last * chances.size(), chances.size());
-  std::ranges::transform(chances, scores.begin(), [](double chance) { return distribution::normal_score(chance); });
+  std::ranges::transform(chances, scores.begin(),
+                         [](double chance) { return distribution::normal_score(chance); });
   for_each_margin(*parts_, [&](std::size_t cell, const Margin& margin) {
     margin.quantiles_at(scores, &values[cell * chances.size()]);
   });

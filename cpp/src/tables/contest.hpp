@@ -47,15 +47,18 @@ class Contest {
   }
 
   // Sets the row's share, where the fleet has left that to the contest.
-  void enter(const Layout& layout, const Results& results, std::size_t row, Time time, const Issued& own) {
+  void enter(const Layout& layout, const Results& results, std::size_t row, Time time,
+             const Issued& own) {
     float& share = results.own_shares[row];
     if (!(share < 0)) return;
-    const double earned = sharing::tuning::first_own_share * count_.value() / (count_.value() + sharing::tuning::contest_errors) +
+    const double earned = sharing::tuning::first_own_share * count_.value() /
+                              (count_.value() + sharing::tuning::contest_errors) +
                           sharing::tuning::contest_gain * mean_;
     share = static_cast<float>(std::clamp<double>(earned, -share, 1));
     if (own.warm_level < layout.options.levels[level_]) return;
     const std::size_t rows = results.notes.size();
-    const Interval lent{results.bounds[2 * level_ * rows + row], results.bounds[(2 * level_ + 1) * rows + row]};
+    const Interval lent{results.bounds[2 * level_ * rows + row],
+                        results.bounds[(2 * level_ + 1) * rows + row]};
     pending_.push({time, entered_++, lent, own.intervals[level_], own.lead});
   }
 
@@ -68,7 +71,9 @@ class Contest {
     double lead;
 
     // The earliest is on top.
-    bool operator<(const Entry& other) const { return std::tie(time, number) > std::tie(other.time, other.number); }
+    bool operator<(const Entry& other) const {
+      return std::tie(time, number) > std::tie(other.time, other.number);
+    }
   };
 
   std::size_t level_;  // the one that is judged
