@@ -171,8 +171,8 @@ class Margin::Anchoring {
     if (place == knots_.end() || place->score > knot.score + same_score) {
       own = knots_.insert(place, knot);
     }
-    for (auto lower = own; lower != knots_.begin() && (--lower)->value > knot.value;) {
-      lower->value = knot.value;
+    for (auto next = own; next != knots_.begin() && next[-1].value > knot.value; --next) {
+      next[-1].value = knot.value;
     }
     for (;
          own != knots_.end() && (own->value < knot.value || own->score <= knot.score + same_score);

@@ -8,11 +8,14 @@ namespace rescp::distribution {
 namespace {
 
 // How many times the chance beyond a knot has halved since the median.
-const auto halvings = [] {
-  std::array<double, knot_tails.size()> counts{};
-  for (std::size_t i = 0; i < counts.size(); ++i) counts[i] = std::log2(0.5 / knot_tails[i]);
+const auto& knot_halvings() {
+  static const auto counts = [] {
+    std::array<double, knot_tails.size()> found{};
+    for (std::size_t i = 0; i < found.size(); ++i) found[i] = std::log2(0.5 / knot_tails[i]);
+    return found;
+  }();
   return counts;
-}();
+}
 
 // `at(i)` is the i-th knot from the median, on one side.
 //
@@ -21,6 +24,7 @@ const auto halvings = [] {
 // Pickands' estimator. That is noisy, and is shrunk to a prior.
 void fit_tail(const auto& at, std::size_t last, double count) {
   constexpr std::size_t stretch = 3;
+  const auto& halvings = knot_halvings();
   const auto mean_step = [&](std::size_t from, std::size_t to) {
     return (at(to) - at(from)) / (halvings[to] - halvings[from]);
   };
