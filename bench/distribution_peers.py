@@ -32,9 +32,15 @@ def inputs(series):
         level.append(pd.Series(errors).shift(cycles * series.season))
         angle = pd.Series(2 * np.pi * np.arange(len(errors)) / series.season)
         both += [wave(k * angle) for k in (1, 2) for wave in (np.sin, np.cos)]
-    columns = np.arange(len(level + both + size))
-    equation = {0: columns[: -len(size)], 1: columns[len(level) :], 2: "intercept"}
-    return np.nan_to_num(np.column_stack(level + both + size)), errors, unit, equation
+    x = np.nan_to_num(np.column_stack(level + both + size))
+    varies = x[: series.first_scored].std(axis=0) > 1e-6
+    columns = np.flatnonzero(varies)
+    equation = {
+        0: np.flatnonzero(columns < len(level + both)),
+        1: np.flatnonzero(columns >= len(level)),
+        2: "intercept",
+    }
+    return x[:, varies], errors, unit, equation
 
 
 def backtest(series, quantiles, block, learn, predict):
@@ -53,7 +59,9 @@ def new_ondil(equation):
     from ondil.distributions import StudentT
     from ondil.estimators import OnlineDistributionalRegression
 
-    return OnlineDistributionalRegression(StudentT(), equation, forget=ONDIL_FORGETTING)
+    return OnlineDistributionalRegression(
+        StudentT(), equation, forget=ONDIL_FORGETTING, method="lasso", ic="bic"
+    )
 
 
 def compile_ondil():

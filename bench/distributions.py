@@ -161,7 +161,7 @@ def crps(data):
             scores.append(
                 rescp.crps(series.y[series.scored], values[series.scored], PEER_QUANTILES)
             )
-        cells = (f"{s / scores[0]:.3f}; {duration(t)}" for s, t in zip(scores, times, strict=True))
+        cells = (f"{s / scores[0]:.4g}; {duration(t)}" for s, t in zip(scores, times, strict=True))
         rows.append([name, *cells])
     return report.table(["CRPS over rescp's; time a row", *contenders], rows)
 
