@@ -21,7 +21,7 @@ import rescp
 
 CHANCES = np.arange(1, 100) / 100
 DAY_AHEAD = ("load_us", "load_es", "renewables_de", "power_price")
-PEER_CASES = (*DAY_AHEAD, "oil_temperature", "stocks")
+PEER_CASES = (*DAY_AHEAD, "oil_temperature")
 PEER_QUANTILES = 19
 PATHS = 100  # as many as the days that are reused
 
