@@ -21,7 +21,7 @@ import rescp
 
 CHANCES = np.arange(1, 100) / 100
 DAY_AHEAD = ("load_us", "load_es", "renewables_de", "power_price")
-PEER_CASES = (*DAY_AHEAD, "oil_temperature", "stocks")
+PEER_CASES = (*DAY_AHEAD, "oil_temperature")
 PEER_QUANTILES = 19
 PATHS = 100  # as many as the days that are reused
 
@@ -161,7 +161,7 @@ def crps(data):
             scores.append(
                 rescp.crps(series.y[series.scored], values[series.scored], PEER_QUANTILES)
             )
-        cells = (f"{s / scores[0]:.3f}; {duration(t)}" for s, t in zip(scores, times, strict=True))
+        cells = (f"{s / scores[0]:.4g}; {duration(t)}" for s, t in zip(scores, times, strict=True))
         rows.append([name, *cells])
     return report.table(["CRPS over rescp's; time a row", *contenders], rows)
 
