@@ -171,7 +171,7 @@ def test_the_signature_shows_every_option_with_its_default(method):
 
 
 def test_every_option_of_the_core_has_a_keyword(method):
-    inputs_and_limits = {"season", "n_features", "lower_limit", "upper_limit"}
+    inputs_and_limits = {"season", "n_features", "band", "lower_limit", "upper_limit"}
     assert method()._settings().keys() - inputs_and_limits <= method().options.keys()
 
 
