@@ -49,6 +49,7 @@ class Contest {
   // Sets the row's share, where the fleet has left that to the contest.
   void enter(const Layout& layout, const Results& results, std::size_t row, Time time,
              const Issued& own) {
+    if (results.own_shares.empty()) return;
     float& share = results.own_shares[row];
     if (!(share < 0)) return;
     const double earned = sharing::tuning::first_own_share * count_.value() /
