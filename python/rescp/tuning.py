@@ -114,7 +114,8 @@ class _Search(Generic[Tuned]):
         self.stopped = threading.Event()
         self._best_rank = (math.inf, 0)
         self._lock = threading.Lock()
-        self._model, self._y, self._inputs = model, y, inputs
+        self._model, self._y = model, y
+        self._inputs: dict[str, Any] = inputs
         self._first_scored = y.size - round(validation * y.size)
         options = model.options
         self._side = options["side"]

@@ -21,8 +21,8 @@ TUNED(record_steps, 6)             // with so many steps of errors, those give h
 TUNED(level_exponent, 0.6)         // it grows as the forecast^this
 TUNED(offset_significance, 3)  // a mean error of so many times its noise is part of the forecast,
 TUNED(offset_after, 16)  // once so many steps have shown it
-TUNED(offset_rate, 0.1)
-TUNED(offset_noise_rate, 0.05)
+TUNED(offset_rate, 0.1)  // of that mean error
+TUNED(offset_noise_rate, 0.05)  // and of its noise
 TUNED(first_error_in_bands, 0.3)   // a 90% band's width is about three mean errors
 TUNED(band_record_exponent, 0.2)   // on the series' errors over those that its bands implied
 TUNED(band_share, 0.5)             // of a geometric mean of the band and the level,

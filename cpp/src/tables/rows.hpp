@@ -40,8 +40,7 @@ struct Schedule {
   // One past the last row that is issued together with this one.
   [[nodiscard]] std::size_t end_of_cutoff(std::size_t row) const {
     const Time own = cutoff[row];
-    while (++row < size() && cutoff[row] == own) {
-    }
+    while (row < size() && cutoff[row] == own) ++row;
     return row;
   }
 };

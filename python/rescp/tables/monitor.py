@@ -170,8 +170,8 @@ class _Report:
                 played.details[replaying.DETAILS.index("errors_seen"), own] >= needed
             )
             hits = ((lower[own] <= y) & (y <= upper[own]))[is_warm]
-            shares = (hits.mean(), hits[-_RECENT:].mean()) if len(hits) else (np.nan, np.nan)
-            stats.append((int(issued.sum()), int(scored.sum()), *shares))
+            ever, lately = (hits.mean(), hits[-_RECENT:].mean()) if len(hits) else (np.nan, np.nan)
+            stats.append((int(issued.sum()), int(scored.sum()), ever, lately))
         return stats
 
     def of_rows(self, at: object) -> dict[str, Any]:
