@@ -50,28 +50,17 @@ def coarser(table):
     return table[(table.index < 24 * 30) | (table.ds.dt.hour % 3 == 0)]
 
 
-CHANGES = [moved_gate, slipped_lead, weekend_from_friday, week_ahead_added, mistyped_year, coarser]
-
-
-def late_coverage(method, change):
-    model = method() if method is rescp.ResCQR else small(method)(window=300)
-    result = rescp.intervals(change(louder()), model)
+@pytest.mark.parametrize(
+    "change",
+    [moved_gate, slipped_lead, weekend_from_friday, week_ahead_added, mistyped_year, coarser],
+)
+def test_a_changed_schedule_is_still_learned_from(steered, change):
+    result = rescp.intervals(
+        change(louder()), small(steered)(window=300) if steered.__name__ != "ResCQR" else steered()
+    )
     late = result[len(result) * 3 // 4 :]
     assert np.isfinite(bounds(late)).all()
-    return late.y.between(late[LO], late[HI]).mean()
-
-
-@pytest.mark.parametrize("change", CHANGES)
-def test_a_changed_schedule_is_still_learned_from(steered, change):
-    assert late_coverage(steered, change) >= 0.86
-
-
-@pytest.mark.parametrize("change", CHANGES)
-def test_bounds_settle_within_a_month_of_louder_errors(steered, change, request):
-    if steered is rescp.AutoResCP and change in (moved_gate, mistyped_year, coarser):
-        reason = "covers 96.5% to 97.2%: scores from before its scale caught up are in the window"
-        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError))
-    assert late_coverage(steered, change) <= 0.96
+    assert 0.86 <= late.y.between(late[LO], late[HI]).mean() <= 0.96
 
 
 def test_more_than_a_thousand_leads():

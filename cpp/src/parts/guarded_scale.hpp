@@ -45,6 +45,12 @@ class GuardedScale {
     return value;
   }
 
+  // Starts again from a multiple of the scale, which weighs as much as `count` values.
+  void restart(double factor, double count) {
+    scale_ *= factor;
+    count_ = std::max(count, tuning::guard_after);
+  }
+
   // Whether the values have outrun the limit for so long that the past says nothing of them.
   [[nodiscard]] bool is_outrun() const { return outlier_run_ > tuning::outrun_after; }
   // 0 until a value is not.

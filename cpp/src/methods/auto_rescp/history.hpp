@@ -89,6 +89,7 @@ struct Errors {
   Count residual_count;
   GuardedScale residual_size;
   double long_residual_size = 0;
+  double surge_size = 0;  // |residual| over the last few observations
   double fast_residual = 0;
   double medium_residual = 0;
   Speeds size;                // |residual|
@@ -135,6 +136,19 @@ struct Errors {
     return residual;
   }
 
+  // After `learn_residual`. Where many errors come at once, the base scale remembers weeks. If they
+  // outgrow it for good, it starts again, or its lag would fill the window with huge scores.
+  void follow_surge(double residual, double errors_per_observation) {
+    const double memory =
+        std::max(tuning::surge_memory * errors_per_observation, tuning::least_surge_errors);
+    const double limited = std::min(std::abs(residual), tuning::surge_limit * base_scale());
+    residual_count.track(surge_size, limited, 1 / memory);
+    if (!(base_scale() > 0 && surge_size > tuning::surge_ratio * base_scale())) return;
+    const double factor = surge_size / base_scale();
+    residual_size.restart(factor, memory * tuning::surge_weight);
+    error_size.restart(1, memory * tuning::surge_weight);
+  }
+
   // After `learn_residual`, if the readouts predicted this scale for it.
   void learn_scale(double scale) {
     const double excess = std::min(std::abs(last_score), tuning::phase_score_limit) - 1;
@@ -168,6 +182,7 @@ struct Errors {
     archive("residual_count", residual_count);
     archive("residual_size", residual_size);
     archive("long_residual_size", long_residual_size);
+    archive("surge_size", surge_size);
     archive("fast_residual", fast_residual);
     archive("medium_residual", medium_residual);
     archive("size", size);

@@ -24,6 +24,7 @@ double* recall(const float* kept, std::size_t count, Buffer<double>& features) {
 Series::Series(const Layout& layout, std::size_t units)
     : cycles(layout.options.seasons),
       pooled(layout.pooled),
+      has_ranges(layout.range_errors > 0),
       limits(cycles.size() > 0 ? cycles.period(0) : 0),
       covariates(layout.covariates()),
       features({cycles.size(), units, layout.covariates(), pooled}) {}
@@ -270,6 +271,7 @@ void Learner::update_means(const Actual& actual, const Target& target, const Pre
   const bool has_residual = outcome == Outcome::residual;
   if (has_residual) {
     residual = errors_.learn_residual(residual, expected, rate, block);
+    if (series_.has_ranges) errors_.follow_surge(residual, overlap_.errors_per_observation);
     const double scale = has_readouts ? prediction.scale : errors_.base_scale();
     errors_.last_score = scale > 0 ? residual / scale : 0;
     if (has_readouts) {

@@ -19,6 +19,7 @@ struct Series {
 
   Cycles cycles;
   bool pooled;
+  bool has_ranges;  // whether its learners serve a table's ranges of leads
   FaultLimits limits;
   Actuals actuals;
   std::span<const float> reservoir;

@@ -36,6 +36,11 @@ TUNED(exact_tie_share, 0.25)          // ties are the forecast, if this share of
 TUNED(base_rate, 0.005)
 TUNED(base_rate_per_observation, 0.05)  // a ceiling on it, where errors overlap
 TUNED(least_base, 1e-6)                 // over the errors' size
+TUNED(surge_memory, 2)                  // observations of a table's range of leads,
+TUNED(least_surge_errors, 24)           // or this many errors if that is more
+TUNED(surge_limit, 12)                  // in bases: one outlier is no surge
+TUNED(surge_ratio, 2)                 // residuals so many bases large over that time are a surge,
+TUNED(surge_weight, 0.25)                // and the new base weighs this share of them
 TUNED(error_fast_rate, 0.3)
 TUNED(error_medium_rate, 0.04)
 TUNED(error_slow_rate, 0.004)
