@@ -35,5 +35,5 @@ with tempfile.TemporaryDirectory() as folder:
         tomorrow = table[table.cutoff == now].assign(**{"load (MW)": np.nan})
         issued = rescp.intervals(pd.concat([today, tomorrow]), state=state, **options)[24:]
 
-print(issued[["ds", "day-ahead-lo-95", "day-ahead", "day-ahead-hi-95"]][::6].round().to_string())
+print(issued.set_index("ds")[["day-ahead-lo-95", "day-ahead", "day-ahead-hi-95"]][::6].round())
 assert issued["day-ahead-hi-95"].equals(backtest["day-ahead-hi-95"][-24:])

@@ -122,7 +122,8 @@ class Sheet {
       others_may_run.with_gil([&] { advance(std::exchange(unreported, 0)); });
     };
     const Progress progress = [&](std::size_t count) {
-      if ((unreported += count) >= rows_between_calls) report();
+      unreported += count;
+      if (unreported >= rows_between_calls) report();
     };
     for (std::size_t i = 0; i < view(series).size(); ++i) {
       rows.gather(columns_, view(series)[i]);

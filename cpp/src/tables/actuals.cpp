@@ -50,8 +50,8 @@ Time Actuals::newest(std::size_t back, double long_gap, std::size_t proof, Time 
   std::size_t trusted = known_.size();
   std::size_t held = 0;
   bool is_followed = is_first_run_;
-  for (std::size_t i = known_.size();
-       i-- > 1 && known_[i - 1].time > settled && !(is_followed && held > proof);) {
+  for (std::size_t i = known_.size(); i-- > 1;) {
+    if (known_[i - 1].time <= settled || (is_followed && held > proof)) break;
     is_followed |= known_[i].is_fresh;
     held += known_[i].is_fresh ? 0 : 1;
     const bool is_proven = is_followed && held > proof;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <limits>
 #include <span>
 #include <vector>
@@ -13,7 +14,9 @@
 namespace rescp::tables {
 
 // Thrown with two rows that give one time different actuals.
-struct Disagreement {
+struct Disagreement : std::exception {
+  Disagreement(std::size_t one, std::size_t other) : row(one), other_row(other) {}
+
   std::size_t row;
   std::size_t other_row;
 

@@ -81,7 +81,7 @@ LeadRanges::Change LeadRanges::rescale(double ratio) {
     }
     successors.push_back(kept.size() - 1);
   }
-  ranges_ = kept;
+  ranges_ = std::move(kept);
   return {sources, successors};
 }
 

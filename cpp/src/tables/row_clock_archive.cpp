@@ -183,9 +183,10 @@ void RowClock::load_ledger(const GroupReader& records, const PendingList& list,
   describe_ledger(archive, targets);
 
   std::vector<Tally> tallies;
+  tallies.reserve(reshape.levels.of.size());
   for (const std::size_t level : reshape.levels.of)
     tallies.push_back(level == Sources::none ? Tally() : tallies_[level]);
-  tallies_ = tallies;
+  tallies_ = std::move(tallies);
 }
 
 void RowClock::reshape(const LeadRanges::Change& change, std::size_t slots,

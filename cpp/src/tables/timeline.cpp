@@ -74,8 +74,8 @@ std::size_t Timeline::insert(Time cutoff, Time time, std::size_t from) {
 }
 
 void Timeline::push_back_from(std::size_t place) {
-  while (++place < entries_.size() && entries_[place].step <= entries_[place - 1].step) {
-    entries_[place].step = entries_[place - 1].step + 1;
+  for (auto i = place + 1; i < entries_.size() && entries_[i].step <= entries_[i - 1].step; ++i) {
+    entries_[i].step = entries_[i - 1].step + 1;
   }
 }
 
@@ -139,8 +139,8 @@ std::optional<double> Timeline::new_step_at(std::size_t place) const {
   for (std::size_t i = 0; i < gaps_to_change_step; ++i) {
     if (is_about(gap_before(last - i), step_)) return std::nullopt;
   }
-  std::vector<double> gaps;
-  for (std::size_t i = 0; i < gaps_to_change_step; ++i) gaps.push_back(gap_before(last - i));
+  std::vector<double> gaps(gaps_to_change_step);
+  for (std::size_t i = 0; i < gaps.size(); ++i) gaps[i] = gap_before(last - i);
   const double step = calendar_->step_of(lower_median(gaps));
   const auto agreeing =
       std::count_if(gaps.begin(), gaps.end(), [&](double gap) { return is_about(gap, step); });

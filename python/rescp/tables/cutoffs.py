@@ -139,4 +139,9 @@ def _keys(table: Table, rows: Ints, cutoff: Ints) -> dict[str, Any]:
         return columns | {"cutoff": values}
     if zone is not None and read_times(frame.column(keys.time)).kind != AWARE:
         values, zone = zones.to_local(zone, values), None
-    return columns | {"cutoff": frame.time_column(values.view("datetime64[ns]"), zone)}
+    stamps, times = values.view("datetime64[ns]"), frame.column(keys.time)
+    # In the unit of the times, where that loses nothing. Polars has no whole seconds.
+    unit = times.times()[0].dtype if times.kind == "times" else stamps.dtype
+    if unit != "datetime64[s]" and (stamps.astype(unit) == stamps).all():
+        stamps = stamps.astype(unit)
+    return columns | {"cutoff": frame.time_column(stamps, zone)}
