@@ -73,7 +73,7 @@ void use(Panel& panel) {
   panel.run(4, sample.y, sample.all(), ran.bounds());
   static_cast<void>(panel.stats());
   static_cast<void>(panel.to_bytes());
-  if (panel.size() > 0) {
+  if (panel.size() > 0 && !panel.shares()) {
     Model copy = *panel.at(panel.ids().front());
     use(copy);
   }

@@ -128,6 +128,11 @@ inline std::vector<std::string> small_checkpoints() {
     const Sample pair(options, steps, 2);
     panel.fit(steps, pair.y, pair.all());
     checkpoints.push_back(panel.to_bytes());
+    if (std::holds_alternative<AutoResCP>(method)) {
+      Panel fleet(model, {std::int64_t{7}, "north"}, 1, Share::yes);
+      fleet.fit(steps, pair.y, pair.all());
+      checkpoints.push_back(fleet.to_bytes());
+    }
 
     const Sample sample(options, steps);
     Output output(options, sample.row(0));
