@@ -13,6 +13,7 @@ from dateutil import tz
 from frames import stream, with_cutoffs
 from numpy.testing import assert_array_equal
 
+import rescp
 from rescp.tables import zones
 from rescp.tables.frames import NO_TIME
 from rescp.tables.table import Table
@@ -58,6 +59,22 @@ def test_skipped_times_move_forward_and_nulls_stay():
     expected = instants(["2024-03-31 03:30", None, "2024-03-31 03:00"])
     assert_array_equal(zones.to_local(zone, zones.to_utc(zone, local)), expected)
     assert len(zones.to_local(zone, local[:0])) == 0
+
+
+@pytest.mark.parametrize("issued_at", [None, "02:30"])
+def test_a_skipped_cutoff_knows_nothing_after_the_jump(issued_at):
+    ds = pd.Series(pd.date_range("2024-03-21", "2024-04-02", freq="15min", tz=BERLIN))[:-1]
+    table = pd.DataFrame({"ds": ds, "y": np.sin(np.arange(len(ds))), "f": 0.0})
+    if issued_at is None:
+        table["ds"] = ds.dt.tz_localize(None)
+        table["cutoff"] = table.ds.dt.normalize() - pd.Timedelta("21.5h")
+    after = ds == pd.Timestamp("2024-03-31 03:15", tz=BERLIN)
+    plain, moved = (
+        rescp.intervals(table.assign(y=table.y + by * after), issued_at=issued_at, timezone=BERLIN)
+        for by in (0, 5)
+    )
+    assert np.isfinite(plain["f-hi-90"][-96:]).all()
+    assert_array_equal(plain["f-hi-90"], moved["f-hi-90"])
 
 
 @pytest.mark.parametrize(

@@ -132,9 +132,7 @@ class _Reading:
     def finish(self, found: Any) -> Ints:
         """A time that spring skips becomes the moment at which the clocks jump."""
         times: Ints = found + self._nudge
-        if len(late := times[self.skipped]):
-            changes, _ = zones.offsets(self._zone, late.min() - zones.DAY, late.max())
-            times[self.skipped] = changes[np.searchsorted(changes, late, "right") - 1]
+        times[self.skipped] = zones.last_change(self._zone, times[self.skipped])
         return times
 
 

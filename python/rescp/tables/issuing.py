@@ -42,7 +42,7 @@ def cutoffs_on_the_day_before(table: Table, issued_at: int) -> Ints:
         )
     local = table.time if table.zone is None else zones.to_local(table.zone, table.time)
     cutoff = local - local % zones.DAY + (issued_at - zones.DAY)
-    return cutoff if table.zone is None else zones.to_utc(table.zone, cutoff)
+    return cutoff if table.zone is None else zones.cutoffs_to_utc(table.zone, cutoff)
 
 
 def cutoffs_at_last_actual(time: Ints, series: Codes, history: Rows, series_count: int) -> Ints:

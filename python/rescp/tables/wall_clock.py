@@ -25,7 +25,7 @@ def instants(
     cutoff is summer time, which cannot leak, unless the series' leads say otherwise.
     """
     targets = _Readings(zone, time)
-    issues = None if cutoff is None else _Readings(zone, cutoff)
+    issues = None if cutoff is None else _Readings(zone, cutoff, are_cutoffs=True)
     if targets.later or (issues is not None and issues.later):
         issued = np.zeros_like(time.values) if cutoff is None else cutoff.values
         order = _RowOrder(time.values, issued, series)
@@ -73,12 +73,13 @@ class _RowOrder:
 class _Readings:
     """A column's instants, and for the rows whose time is repeated both candidates."""
 
-    def __init__(self, zone: tzinfo, times: Times) -> None:
+    def __init__(self, zone: tzinfo, times: Times, *, are_cutoffs: bool = False) -> None:
         self.written = self.chosen = times.values
         self.earlier: dict[int, int] = {}
         self.later: dict[int, int] = {}
         if times.kind == NAIVE:
-            self.chosen = zones.to_utc(zone, times.values)
+            to_utc = zones.cutoffs_to_utc if are_cutoffs else zones.to_utc
+            self.chosen = to_utc(zone, times.values)
             rows = zones.repeated_rows(zone, times.values)
             later = zones.to_utc(zone, times.values[rows], second=True)
             self.earlier = dict(zip(rows.tolist(), self.chosen[rows].tolist(), strict=True))

@@ -105,6 +105,20 @@ def to_utc(zone: tzinfo, local_times: Ints, *, second: bool = False) -> Ints:
     return _shifted(local_times, starts, -shifts)
 
 
+def cutoffs_to_utc(zone: tzinfo, local_times: Ints) -> Ints:
+    """As `to_utc`, but a skipped time is the moment of the jump: a later one could leak."""
+    instants = to_utc(zone, local_times)
+    skipped = to_local(zone, instants) != local_times
+    instants[skipped] = last_change(zone, instants[skipped])
+    return instants
+
+
+def last_change(zone: tzinfo, times: Ints) -> Ints:
+    """Return when the offset changed, for instants within a day after a change."""
+    starts, _ = _offsets_around(zone, times)
+    return starts[np.searchsorted(starts, times, "right") - 1]
+
+
 def repeated_rows(zone: tzinfo, local_times: Ints) -> Ints:
     """Return the places of the times that the clock shows twice."""
     starts, shifts = _offsets_around(zone, local_times)
