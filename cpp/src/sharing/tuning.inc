@@ -87,6 +87,7 @@ TUNED(own_from, 0.4)       // from this share of it, the series leans more and m
 TUNED(small_fleet, 40)      // series
 TUNED(first_own_share, 0.5)  // with no evidence, in the end,
 TUNED(contest_errors, 60)   // and half of it after so many errors
-TUNED(contest_rate, 0.04)
+TUNED(contest_level, 0.9)  // the level nearest to this is judged
+TUNED(contest_rate, 0.04)  // of the mean loss, and over the root of the lead of the mean difference
 TUNED(contest_limit, 3)     // of a difference of losses, in usual losses
 TUNED(contest_gain, 4)      // what the mean such difference adds to the share

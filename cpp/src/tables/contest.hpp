@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "parts/pinball.hpp"
 #include "parts/running.hpp"
 #include "sharing/tuning.hpp"
 #include "tables/actuals.hpp"
@@ -20,7 +21,10 @@ class Contest {
  public:
   explicit Contest(const Layout& layout) {
     const std::vector<double>& levels = layout.options.levels;
-    const auto is_nearer = [](double a, double b) { return std::abs(a - 0.9) < std::abs(b - 0.9); };
+    const auto is_nearer = [](double a, double b) {
+      return std::abs(a - sharing::tuning::contest_level) <
+             std::abs(b - sharing::tuning::contest_level);
+    };
     level_ = std::min_element(levels.begin(), levels.end(), is_nearer) - levels.begin();
   }
 
@@ -30,17 +34,14 @@ class Contest {
     for (; !pending_.empty() && pending_.top().time <= passed; pending_.pop()) {
       const auto& [time, row, lent, own, lead] = pending_.top();
       const double y = std::clamp(actuals.find(time), layout.open.lower, layout.open.upper);
-      // Pinball losses, over the sum of the two, so that no one error decides.
-      const auto loss = [&](Interval bounds) {
-        const auto one = [&](double room) { return tail * room + std::max(-room, 0.0); };
-        return (layout.options.side != Side::upper ? one(y - bounds.lower) : 0) +
-               (layout.options.side != Side::lower ? one(bounds.upper - y) : 0);
-      };
-      const double difference = loss(lent) - loss(own);
+      const double lent_loss = pinball_loss(lent, y, tail, layout.options.side);
+      const double own_loss = pinball_loss(own, y, tail, layout.options.side);
+      const double difference = lent_loss - own_loss;
       if (!std::isfinite(difference)) continue;
       count_.add();
-      count_.track(usual_loss_, (loss(lent) + loss(own)) / 2, sharing::tuning::contest_rate);
+      count_.track(usual_loss_, (lent_loss + own_loss) / 2, sharing::tuning::contest_rate);
       if (!(usual_loss_ > 0)) continue;
+      // Clipped, so that no one error decides.
       const double relative = clip(difference / usual_loss_, sharing::tuning::contest_limit);
       track(mean_, relative, sharing::tuning::contest_rate / std::sqrt(lead));
     }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "parts/pinball.hpp"
+
 namespace rescp::auto_rescp {
 namespace {
 
@@ -98,12 +100,8 @@ void Fallback::mix(const Target& target, const Prediction& prediction, const Ove
 // Of the closed sides, as they would have been returned.
 double Fallback::pinball_loss(Interval errors, const Actual& actual, const Target& target,
                               double tail) const {
-  const double error = target.error(actual.reachable);
-  errors = within(errors, target.errors(layout_.open));
-  const auto loss = [&](double room) { return tail * room + std::max(-room, 0.0); };
-  const Side side = layout_.options.side;
-  return (side != Side::upper ? loss(error - errors.lower) : 0) +
-         (side != Side::lower ? loss(errors.upper - error) : 0);
+  return rescp::pinball_loss(within(errors, target.errors(layout_.open)),
+                             target.error(actual.reachable), tail, layout_.options.side);
 }
 
 void Fallback::judge(const Actual& actual, const Target& target) {
