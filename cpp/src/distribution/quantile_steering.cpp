@@ -9,7 +9,7 @@ namespace rescp::distribution {
 
 QuantileSteering::QuantileSteering(const Layout& layout, double gamma)
     : layout_(layout),
-      gamma_(gamma),
+      gamma_(gamma * (layout.range_errors > 0 ? 1 : tuning::steering_gain)),
       shifts_(layout.learners() * knots.size()),
       issued_(layout.slots * knots.size(), not_a_number) {}
 

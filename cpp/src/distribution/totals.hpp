@@ -2,7 +2,7 @@
 //
 // A Gaussian copula is not the whole truth, least of all for a peak. So each kind of total keeps
 // the mean m and deviation s of its own past normal scores, and reads the chance with the normal
-// score z at m + s z.
+// score z at m + s z. The scores also come in runs, so m has a learned share of their recent mean.
 #pragma once
 
 #include <array>
@@ -46,6 +46,7 @@ class TotalForecaster {
  private:
   struct Open {
     double weight = 1;
+    double recent = 0;  // as it was issued
     std::vector<std::int64_t> times;
     std::vector<double> actuals;
     std::vector<double> totals;  // a sorted sample of those drawn
@@ -54,6 +55,9 @@ class TotalForecaster {
   };
 
   void learn(const Open& open);
+  [[nodiscard]] double usual_score() const {
+    return sum_ / (weight_ + tuning::total_prior_cutoffs);
+  }
 
   Total how_;
   std::vector<Open> open_;
@@ -62,6 +66,9 @@ class TotalForecaster {
   double weight_ = 0;
   double sum_ = 0;
   double squares_ = 0;
+  double recent_ = 0;           // a fast mean of the scores, less their usual one
+  double recent_products_ = 0;  // of that with the score that followed
+  double recent_squares_ = 0;
   std::vector<double> sorted_;  // of the cutoff just issued
 };
 

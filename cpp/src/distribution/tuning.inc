@@ -13,8 +13,8 @@ TUNED(least_mass, 0.002)      // a point mass with a smaller chance is left out
 TUNED(tail_stretch_limit, 2)  // beyond the outermost bound, as a factor either way
 
 // ---- Steering the middle (quantile_steering.cpp)
-TUNED(fully_steered_lead,
-      8)                  // the rate is the method's gamma up to here, and then falls as 1 / lead
+TUNED(steering_gain, 1.6)     // on the method's gamma, except in a table's range of leads
+TUNED(fully_steered_lead, 8)  // from which the rate falls as 1 / lead
 TUNED(shift_limit, 0.75)  // interquartile ranges
 TUNED(least_steered_ticks, 4)  // in an interquartile range
 TUNED(most_steered_mass, 0.15)
@@ -44,3 +44,5 @@ TUNED(joint_draws, 2048)
 TUNED(total_draws, 1024)
 TUNED(kept_totals, 128)         // of those, until the actual total comes
 TUNED(total_prior_cutoffs, 80)  // whose normal scores count as standard
+TUNED(recent_total_rate, 0.2)   // of the fast mean of those
+TUNED(recent_total_ridge, 15)   // on the slope of the next score against it
