@@ -79,6 +79,17 @@ def test_late_actuals_and_withdrawn_forecasts_agree():
     assert_agree(*results)
 
 
+@pytest.mark.parametrize("season", [None, 6])
+def test_teams_agree(season):
+    y, forecast = noisy(500)
+    y[300:] = np.maximum(y[300:], 9)
+    rng = np.random.default_rng(0)
+    table = forecast[:, None] + 0.2 * rng.standard_normal((500, 8))
+    table[rng.random(table.shape) < 0.1] = np.nan
+    models = twins(horizon=[1, 2, 3, 4, 6, 9, 12, 40], season=season, window=600, level=[0.5, 0.9])
+    assert_agree(*(one.run(y, table) for one in models))
+
+
 def test_the_readouts_have_the_same_labelled_features():
     y, forecast = noisy(200)
     core, twin = twins(horizon=[1, 2], pool=2, season=6, n_features=2)

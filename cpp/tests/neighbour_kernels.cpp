@@ -24,22 +24,23 @@ TEST_CASE("logarithms") {
   }
 }
 
-TEST_CASE("weigh_keys") {
+TEST_CASE("weigh_keys and weigh_chosen_keys") {
   for (const std::size_t n : lengths) {
     for (const float sharpness : {1e-3F, 0.07F}) {
       const auto bytes = random<std::uint8_t>((n + 1) * key_size, 0, 255.9);
       Key query{};
       std::memcpy(&query, &bytes[n * key_size], key_size);
-      auto keys = filled<std::uint64_t>(2 * round_up(n, tile), 0);
-      for (std::size_t row = 0; row < n; ++row) {
-        for (std::size_t half = 0; half < 2; ++half) {
-          const std::size_t place = ((row / 16 * 2 + half) * 2 + row % 2) * 8 + row % 16 / 2;
-          std::memcpy(&keys[place], &bytes[row * key_size + 8 * half], 8);
-        }
-      }
+      std::vector<Key> keys(round_up(n, tile));
+      std::memcpy(keys.data(), bytes.data(), n * key_size);
       auto weights = filled<float>(n, 9);
       const WeightSums sums =
           kernels().weigh_keys(keys.data(), n, query, sharpness, weights.data());
+
+      auto backwards = filled<std::uint32_t>(n, 0);
+      for (std::size_t row = 0; row < n; ++row) backwards[row] = n - 1 - row;
+      auto chosen_weights = filled<float>(n, 9);
+      const WeightSums chosen_sums = kernels().weigh_chosen_keys(
+          keys.data(), backwards.data(), n, query, sharpness, chosen_weights.data());
 
       double total = 0;
       double squares = 0;
@@ -50,10 +51,12 @@ TEST_CASE("weigh_keys") {
         }
         const double expected = std::pow(1 + std::pow(sharpness * distance, 2), -4);
         REQUIRE(near(weights[row], expected, 1e-5 * expected));
+        REQUIRE(near(chosen_weights[n - 1 - row], expected, 1e-5 * expected));
         total += expected;
         squares += expected * expected;
       }
       REQUIRE(near(sums.total, total, 1e-5 * total));
+      REQUIRE(near(chosen_sums.total, total, 1e-5 * total));
       REQUIRE(near(sums.squares, squares, 1e-5 * squares));
     }
   }

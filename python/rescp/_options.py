@@ -24,7 +24,7 @@ class Common(TypedDict, total=False):
     bounds: tuple[float | None, float | None]
     tick: float | None
     max_delay: int
-    pool: int
+    pool: int | None
 
 
 def to_settings(options: Mapping[str, Any]) -> dict[str, Setting]:

@@ -19,8 +19,10 @@ struct Options {
   Side side = Side::both;
   double lower_limit = -std::numeric_limits<double>::infinity();
   double upper_limit = std::numeric_limits<double>::infinity();
-  int max_delay = 0;             // how many steps late an actual may arrive
-  int pool = 1;                  // leads in one block of this many steps share a learner
+  int max_delay = 0;  // how many steps late an actual may arrive
+  // Leads in one block of this many steps share a learner. Without it each has its own, and
+  // AutoResCP's learn in teams.
+  std::optional<int> pool{};
   std::vector<int> seasons{};    // steps a cycle, for methods that take a season
   int n_features = 0;            // for methods that take covariates
   std::optional<double> tick{};  // actuals lie on its multiples, and so will the bounds

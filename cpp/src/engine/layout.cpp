@@ -42,7 +42,7 @@ void check(const Options& options) {
   for (const int lead : options.horizons) require_between("horizon", lead, 1, limits::lead);
   for (const int period : options.seasons) require_between("season", period, 1, limits::period);
   require_between("max_delay", options.max_delay, 0, limits::max_delay);
-  require_between("pool", options.pool, 1, limits::lead);
+  require_between("pool", options.pool.value_or(1), 1, limits::lead);
   require_between("n_features", options.n_features, 0, limits::features);
   if (options.tick) require_positive("tick", *options.tick, limits::magnitude);
   const bool ordered = options.lower_limit < options.upper_limit;
@@ -68,7 +68,7 @@ Layout::Layout(Options checked) : options(std::move(checked)) {
   }
 
   const int shortest = *std::min_element(options.horizons.begin(), options.horizons.end());
-  const auto pool_of = [&](int lead) { return (lead - shortest) / options.pool; };
+  const auto pool_of = [&](int lead) { return (lead - shortest) / options.pool.value_or(1); };
   for (const std::size_t column : ascending_order(options.horizons)) {
     const int lead = options.horizons[column];
     if (learner_leads.empty() || pool_of(learner_leads.back()) != pool_of(lead)) {

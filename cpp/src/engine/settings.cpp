@@ -59,7 +59,8 @@ void assign(std::string_view name, const Setting& setting, Whole& field) {
   field = static_cast<Whole>(number);
 }
 
-void assign(std::string_view name, const Setting& setting, std::optional<double>& field) {
+template <class Item>
+void assign(std::string_view name, const Setting& setting, std::optional<Item>& field) {
   const auto* list = std::get_if<std::vector<double>>(&setting);
   field.reset();
   if (list == nullptr || !list->empty()) assign(name, setting, field.emplace());
@@ -78,8 +79,9 @@ void assign(std::string_view name, const Setting& setting, std::vector<Item>& fi
 Setting to_setting(double field) { return field; }
 Setting to_setting(Side field) { return std::string(name_of(field)); }
 Setting to_setting(Decay field) { return std::string(name_of(field)); }
-Setting to_setting(const std::optional<double>& field) {
-  return field ? Setting(*field) : std::vector<double>{};
+template <class Item>
+Setting to_setting(const std::optional<Item>& field) {
+  return field ? to_setting(*field) : std::vector<double>{};
 }
 template <class Item>
 Setting to_setting(const std::vector<Item>& field) {

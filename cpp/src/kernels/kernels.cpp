@@ -26,6 +26,7 @@ const Kernels table{
     .subtract_outer = subtract_outer,
     .logarithms = logarithms,
     .weigh_keys = weigh_keys,
+    .weigh_chosen_keys = weigh_chosen_keys,
 };
 
 }  // namespace rescp::RESCP_ISA

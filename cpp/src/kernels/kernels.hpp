@@ -104,10 +104,12 @@ struct Kernels {
 
   // In place, of positive normal numbers.
   void (*logarithms)(float* values, std::size_t n);
-  // out = 1 / (1 + (sharpness d)^2)^4, where d sums the absolute differences of two keys'
-  // bytes. Keys are stored as [row / 16][half][row % 2][row % 16 / 2], in whole tiles.
-  WeightSums (*weigh_keys)(const std::uint64_t* keys, std::size_t n, const Key& query,
-                           float sharpness, float* out);
+  // out = 1 / (1 + (sharpness d)^2)^4, where d sums the absolute differences of two keys' bytes.
+  WeightSums (*weigh_keys)(const Key* keys, std::size_t n, const Key& query, float sharpness,
+                           float* out);
+  // The same of keys[chosen[i]]. What lies past n in `chosen` must be the index of a key too.
+  WeightSums (*weigh_chosen_keys)(const Key* keys, const std::uint32_t* chosen, std::size_t n,
+                                  const Key& query, float sharpness, float* out);
 };
 
 const Kernels& kernels();

@@ -70,7 +70,7 @@ class Clock:
         self._shape = self._horizon_shape + np.shape(options["level"])
         self._level_order = np.argsort(self.levels).tolist()
 
-        blocks = [(lead - min(self.leads)) // options["pool"] for lead in self.leads]
+        blocks = [(lead - min(self.leads)) // (options["pool"] or 1) for lead in self.leads]
         learners = np.unique(blocks, return_inverse=True)[1].tolist()
         self._horizons = sorted(zip(self.leads, learners, range(len(blocks)), strict=True))
         self.learner_leads = list({learner: lead for lead, learner, _ in self._horizons}.values())

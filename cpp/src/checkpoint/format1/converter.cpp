@@ -8,7 +8,7 @@ Shape::Shape(const Options& options)
     : levels(options.levels.size()), covariates(options.n_features), max_delay(options.max_delay) {
   std::vector<int> leads = options.horizons;
   std::sort(leads.begin(), leads.end());
-  const auto pool_of = [&](int lead) { return (lead - leads[0]) / options.pool; };
+  const auto pool_of = [&](int lead) { return (lead - leads[0]) / options.pool.value_or(1); };
   for (const int lead : leads) {
     if (learner_leads.empty() || pool_of(learner_leads.back()) != pool_of(lead)) {
       learner_leads.emplace_back();

@@ -39,7 +39,7 @@ RowClock::RowClock(const Request& request, const ReleasedSeries& released) : req
   timeline_.fix_horizon(released.times);
 
   Sources horizons{layout.horizons.size(), {}};
-  ranges_ = LeadRanges(options.pool, request.pool);
+  ranges_ = LeadRanges(options.pool.value_or(1), request.pool);
   for (std::size_t i = 0; i < layout.horizons.size(); ++i) {
     const Layout::Horizon& horizon = layout.horizons[i];
     if (horizon.learner == ranges_.size())

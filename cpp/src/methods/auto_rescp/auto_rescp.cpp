@@ -37,14 +37,19 @@ class StandardisedQuantile final : public Method {
                     .bias_scaling = tuning::reservoir_bias_scaling,
                     .seed = options.seed}),
         series_(layout, options.units),
-        calibrator_(layout, options),
-        fallback_(layout, options),
+        calibrator_(layout, series_.teams, options),
+        fallback_(layout, series_.teams, options),
         standardisers_(layout.covariates()),
         predictions_(layout.slots),
-        kept_features_(layout.slots * series_.kept_features()),
+        kept_features_(series_.teams.lessons() * series_.kept_features()),
         recent_forecasts_(layout.horizons.size()) {
-    learners_.reserve(layout.learners());
-    for (const int lead : layout.learner_leads) learners_.emplace_back(series_, lead);
+    learners_.reserve(layout.learners());  // they point at each other
+    for (std::size_t i = 0; i < layout.learners(); ++i) {
+      const Team& team = series_.teams.of(i);
+      Learner* captain = i == team.first_learner ? nullptr : &learners_[team.first_learner];
+      learners_.emplace_back(series_, team, layout.learner_leads[i], captain,
+                             team.size > 1 ? &learners_[0] : nullptr);
+    }
   }
 
   void describe(Archive& archive, std::span<const Target> pending) override {
@@ -68,16 +73,27 @@ class StandardisedQuantile final : public Method {
   }
 
   void predict(std::span<const Target> targets) override {
-    for (const Target& target : targets) {
-      if (const Target* next = look_ahead(targets, target)) {
-        learners_[next->learner].prepare_to_predict(*next);
-        calibrator_.prepare_to_predict(*next);
-        fallback_.prepare_to_mix(*next);
+    // The first target scans its window. It goes last, and the others' time serves to fetch that.
+    const Target& first = targets.front();
+    const ForecastPath first_path = note_path(first);
+    std::span<const Target> rest = targets;
+    const bool goes_last = series_.teams.take_team(rest).size() == 1;
+    if (!goes_last) rest = targets;
+    if (!rest.empty()) prepare_to_predict(rest.front());
+    while (!rest.empty()) {
+      const std::span<const Target> team = series_.teams.take_team(rest);
+      dismiss_teacher(team);
+      const Target& teacher = Teams::teacher(team);
+      for (const Target& target : team) {
+        const Target* next = look_ahead(targets, target);
+        prepare_to_predict(next != nullptr ? *next : first);
+        calibrator_.prepare_to_scan(first, &targets.back() - &target);
+        issue(target, &target == &first ? first_path : note_path(target), &target == &teacher);
       }
-      const ForecastPath path = find_path(target);
-      recent_forecasts_.add(target.horizon, target.step, target.forecast, path);
-      issue(target, path);
     }
+    if (!goes_last) return;
+    dismiss_teacher(targets.first(1));
+    issue(first, first_path, true);
   }
 
   void withdraw(std::size_t horizon, std::int64_t step) override {
@@ -89,11 +105,7 @@ class StandardisedQuantile final : public Method {
     if (!targets.empty()) series_.cycles.learn(targets.front().phase);
     if (actual.newest) series_.actuals.learn(actual.value, error_size, series_.limits.block);
     for (const Target& target : targets) {
-      if (const Target* next = look_ahead(targets, target)) {
-        learners_[next->learner].prepare_to_learn(*next, predictions_[next->slot], kept(*next));
-        calibrator_.prepare_to_learn(*next, learners_[next->learner].overlap());
-        fallback_.prepare_to_learn(*next, learners_[next->learner].overlap());
-      }
+      if (const Target* next = look_ahead(targets, target)) prepare_to_learn(*next);
       learn_from(actual, target);
     }
     if (targets.empty()) return;
@@ -148,21 +160,35 @@ class StandardisedQuantile final : public Method {
     Explanation explanation;
     explanation.bias = prediction.offset + prediction.bias;
     explanation.scale = prediction.scale;
-    calibrator_.explain(target.learner, prediction, explanation);
+    calibrator_.explain(target, prediction, explanation);
     return explanation;
   }
 
  private:
-  void issue(const Target& target, ForecastPath path) {
+  // An earlier call in this tick may have chosen a teacher that these targets do not replace.
+  void dismiss_teacher(std::span<const Target> targets) {
+    const Team& team = series_.teams.of(targets[0].learner);
+    if (targets.size() == team.size) return;
+    for (const auto& horizon : std::span(layout_.horizons).subspan(team.first_learner, team.size)) {
+      const std::int64_t step = targets[0].issue_time() + horizon.lead - 1;
+      if (step < 0) continue;
+      Prediction& earlier = predictions_[horizon.slot(step)];
+      earlier.teaches = 0;
+      earlier.training_weight = 0;
+    }
+  }
+
+  void issue(const Target& target, ForecastPath path, bool teaches) {
     const Learner& learner = learners_[target.learner];
     Prediction& prediction = predictions_[target.slot];
     if (!(learner.errors().base_scale() > 0)) {  // no error has had a size yet
       prediction = {};
+      prediction.teaches = teaches ? 1 : 0;
       const double error = learner.errors().repeats.value;
       std::fill_n(target.intervals, layout_.levels(), Interval{error, error});
       return;
     }
-    prediction = predict_error(target, path, kept(target));
+    prediction = predict_error(target, path, teaches ? kept(target) : nullptr);
     const double dependence = fallback_.dependence(target.learner, learner.overlap());
     calibrator_.predict(target, prediction, learner, dependence);
     fallback_.mix(target, prediction, learner.overlap(), dependence, series_.actuals.edges,
@@ -185,7 +211,8 @@ class StandardisedQuantile final : public Method {
       calibrator_.steer(actual, target, prediction, overlap,
                         fallback_.dependence(target.learner, overlap));
     }
-    if (const auto score = learner.learn(actual, target, prediction, kept(target))) {
+    const auto score = learner.learn(actual, target, prediction, kept_by(target, prediction));
+    if (score && prediction.teaches != 0) {
       calibrator_.remember(target, prediction.key, *score, overlap);
     }
     if (!FaultGuard::is_passing_fault(series_.actuals, actual)) {
@@ -204,10 +231,15 @@ class StandardisedQuantile final : public Method {
         }));
       });
     };
-    const auto features_at = [&](const FeatureMatch& match, std::size_t offset) {
-      return [&, offset](const Rows& slots) {
-        match.table(archive, "features", kept_features_, slots, series_.kept_features(), offset);
-      };
+    const auto describe_lessons = [&](const char* name, const auto& has_values,
+                                      const FeatureMatch& match, std::size_t offset) {
+      archive.group(name, [&] {
+        const Rows lessons = archive.choose_rows(
+            pending.size(),
+            [&](std::size_t i) { return has_values(predictions_[pending[i].slot]); },
+            [&](std::size_t i) { return series_.teams.lesson(pending[i]); });
+        match.table(archive, "features", kept_features_, lessons, series_.kept_features(), offset);
+      });
     };
     const auto trains = [](const Prediction& one) { return one.training_weight > 0; };
     const auto trains_edge = [&](const Prediction& one) {
@@ -219,10 +251,9 @@ class StandardisedQuantile final : public Method {
         "pending", [](const Prediction&) { return true; },
         [&](const Rows& slots) { archive.table("predictions", predictions_, slots); });
     archive.scratch(kept_features_);
-    describe_some("pending_bias", trains, features_at(features.bias, 0));
-    describe_some("pending_scale", trains, features_at(features.scale, counts.bias));
-    describe_some("pending_edge", trains_edge,
-                  features_at(features.edge, counts.bias + counts.scale));
+    describe_lessons("pending_bias", trains, features.bias, 0);
+    describe_lessons("pending_scale", trains, features.scale, counts.bias);
+    describe_lessons("pending_edge", trains_edge, features.edge, counts.bias + counts.scale);
     describe_some(
         "pending_blends", [](const Prediction& one) { return one.calibrated != 0; },
         [&](const Rows& slots) {
@@ -239,9 +270,30 @@ class StandardisedQuantile final : public Method {
     const std::size_t next = &target - targets.data() + 1;
     if (next + 1 < targets.size()) {
       prefetch(&learners_[targets[next + 1].learner]);
+      fallback_.look_ahead(targets[next + 1]);
       prefetch(&predictions_[targets[next + 1].slot]);
     }
     return next < targets.size() ? &targets[next] : nullptr;
+  }
+
+  void prepare_to_predict(const Target& target) const {
+    learners_[target.learner].prepare_to_predict(target);
+    calibrator_.prepare_to_predict(target);
+    fallback_.prepare_to_mix(target);
+  }
+
+  void prepare_to_learn(const Target& target) {
+    Learner& learner = learners_[target.learner];
+    const Prediction& prediction = predictions_[target.slot];
+    learner.prepare_to_learn(target, prediction, kept_by(target, prediction));
+    calibrator_.prepare_to_learn(target, prediction, learner.overlap());
+    fallback_.prepare_to_learn(target, learner.overlap());
+  }
+
+  ForecastPath note_path(const Target& target) {
+    const ForecastPath path = find_path(target);
+    recent_forecasts_.add(target.horizon, target.step, target.forecast, path);
+    return path;
   }
 
   [[nodiscard]] ForecastPath find_path(const Target& target) const {
@@ -273,7 +325,11 @@ class StandardisedQuantile final : public Method {
   }
 
   float* kept(const Target& target) {
-    return &kept_features_[target.slot * series_.kept_features()];
+    return &kept_features_[series_.teams.lesson(target) * series_.kept_features()];
+  }
+
+  float* kept_by(const Target& target, const Prediction& prediction) {
+    return prediction.training_weight > 0 ? kept(target) : nullptr;
   }
 
   const Layout& layout_;

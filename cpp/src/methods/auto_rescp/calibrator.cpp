@@ -24,22 +24,27 @@ double gaussian_bound(double chance) {
 
 }  // namespace
 
-Calibrator::Calibrator(const Layout& layout, const AutoResCP& options)
+Calibrator::Calibrator(const Layout& layout, const Teams& teams, const AutoResCP& options)
     : layout_(layout),
+      teams_(teams),
       control_(layout, options.gamma, tuning::long_lead_least_log_width),
-      blends_(layout.learners() * layout.levels()),
+      blends_(teams.size() * layout.levels()),
       blend_inputs_(layout.slots * layout.levels()),
       weights_(options.window),
-      tails_(options.window),
-      middle_blends_(layout.learners() * distribution::middle_knots.size()),
-      leans_(layout.learners()),
+      middle_blends_(teams.size() * distribution::middle_knots.size()),
+      leans_(teams.size()),
       middle_inputs_(layout.slots) {
   for (const double level : layout.options.levels) {
     const double tail = layout.tail(level);
     levels_.push_back({tail, gaussian_bound(tail), std::max(1 - tail / tuning::usual_tail, 0.0)});
   }
-  for (std::size_t i = 0; i < layout.learners(); ++i) {
-    windows_.emplace_back(options.window, weighs(i));
+  const double window = options.window;
+  const double needed =
+      std::round(tuning::team_window_misses / layout.tail(layout.highest_level()));
+  const double in_team =
+      std::min(std::max(std::ceil(tuning::team_window * window), needed), window);
+  for (const Team& team : teams) {
+    windows_.emplace_back(static_cast<std::size_t>(team.size > 1 ? in_team : window), weighs(team));
   }
 }
 
@@ -51,8 +56,7 @@ void Calibrator::describe(Archive& archive) {
   for (std::size_t i = 0; archive.allocating() && i < blends_.size(); ++i) {
     blends_[i] = Blend(levels_[i % levels_.size()].rarity);
   }
-  archive.scratch(weights_);
-  tails_.describe(archive);
+  weights_.describe(archive);
 }
 
 void Calibrator::describe_pending(Archive& archive, const Rows& slots) {
@@ -60,23 +64,31 @@ void Calibrator::describe_pending(Archive& archive, const Rows& slots) {
 }
 
 void Calibrator::prepare_to_predict(const Target& target) const {
-  prefetch(&blends_[target.learner * levels_.size()], levels_.size());
+  prefetch(&blends_[teams_.index_of(target) * levels_.size()], levels_.size());
   prefetch(&blend_inputs_[target.slot * levels_.size()], levels_.size());
-  const std::span<const float> scores = windows_[target.learner].scores.sorted();
+  const std::span<const float> scores = windows_[teams_.index_of(target)].scores.sorted();
   for (const Level& level : levels_) prefetch_tails(scores, level.tail);
 }
 
-void Calibrator::prepare_to_learn(const Target& target, const Overlap& overlap) const {
-  prefetch(&blends_[target.learner * levels_.size()], levels_.size());
+void Calibrator::prepare_to_scan(const Target& target, std::size_t piece) const {
+  const Window& window = windows_[teams_.index_of(target)];
+  window.neighbours.prefetch({window.scores.positions(), window.scores.size()}, piece);
+}
+
+void Calibrator::prepare_to_learn(const Target& target, const Prediction& prediction,
+                                  const Overlap& overlap) const {
   prefetch(&blend_inputs_[target.slot * levels_.size()], levels_.size());
+  if (prediction.teaches == 0) return;
+  prefetch(&blends_[teams_.index_of(target) * levels_.size()], levels_.size());
   if (!admits(target, overlap)) return;
-  const Window& window = windows_[target.learner];
+  const Window& window = windows_[teams_.index_of(target)];
   prefetch(window.scores.sorted().data(), window.scores.size());
   prefetch(&window.steps[window.scores.ring().next()]);
 }
 
 bool Calibrator::admits(const Target& target, const Overlap& overlap) const {
-  return overlap.admits(target, windows_[target.learner].scores.ring(), tuning::admit_all_below);
+  return overlap.admits(target, windows_[teams_.index_of(target)].scores.ring(),
+                        tuning::admit_all_below, overlap.rate_factor);
 }
 
 // Ties lie inside the interval, so the scores make all its misses. An edge with the chance p takes
@@ -95,42 +107,24 @@ Calibrator::Cuts Calibrator::cuts(std::size_t level, const Prediction& predictio
   return {is_floor ? near : far, is_floor ? far : near, chance > tail, tail >= rest};
 }
 
-// Writes the similarity weights, and returns their sum.
-double Calibrator::weigh_keys(const Target& target, Prediction& prediction) {
-  const Window& window = windows_[target.learner];
-  const WeightSums sums =
-      window.neighbours.weigh(prediction.key, window.scores.size(), weights_.data());
+// Begins the similarity weights, and returns an estimate of their sum.
+double Calibrator::weigh(const Target& target, Prediction& prediction) {
+  const Window& window = windows_[teams_.index_of(target)];
+  const WeightSums sums = weights_.begin(window.neighbours, prediction.key,
+                                         {window.scores.positions(), window.scores.size()});
   prediction.effective_size = double{sums.total} * sums.total / sums.squares;
   weighed_slot_ = target.slot;
-  return weighed_total_ = sums.total;
-}
-
-// Walks the tails under similarity weights, and returns their sum.
-double Calibrator::weigh(const Target& target, Prediction& prediction) {
-  const Window& window = windows_[target.learner];
-  const std::size_t n = window.scores.size();
-  // Under equal weights a cut often falls exactly between two scores: rounding must not choose.
-  const double total = 0.9999 * weigh_keys(target, prediction);
-  // The lowest level cuts off the most.
-  double lower = 0;
-  double upper = 0;
-  for (std::size_t level = 0; level < levels_.size(); ++level) {
-    const Cuts cut = cuts(level, prediction);
-    lower = std::max(lower, cut.lower);
-    upper = std::max(upper, cut.upper);
-  }
-  const auto weight = [positions = window.scores.positions(), by_position = weights_.data()](
-                          std::size_t i) { return by_position[positions[i]]; };
-  tails_.walk(n, weight, lower * total, upper * total);
-  return total;
+  return sums.total;
 }
 
 void Calibrator::predict(const Target& target, Prediction& prediction, const Learner& learner,
                          double dependence) {
   const Side side = layout_.options.side;
-  const std::span<const float> scores = windows_[target.learner].scores.sorted();
-  const bool weighted = prediction.has_readouts != 0 && weighs(target.learner) && !scores.empty();
-  const double total = weighted ? weigh(target, prediction) : 0;
+  const std::span<const float> scores = windows_[teams_.index_of(target)].scores.sorted();
+  const bool weighted =
+      prediction.has_readouts != 0 && weighs(teams_.of(target.learner)) && !scores.empty();
+  // Under equal weights a cut often falls exactly between two scores: rounding must not choose.
+  const double total = weighted ? 0.9999 * weigh(target, prediction) : 0;
   prediction.calibrated = 1;
 
   const Basis basis = find_basis(target, prediction, learner, dependence);
@@ -146,8 +140,8 @@ void Calibrator::predict(const Target& target, Prediction& prediction, const Lea
     const Interval even = scores.empty() ? Interval{0, 0}
                                          : Interval{interpolated_quantile(scores, cut.lower),
                                                     interpolated_quantile(scores, 1 - cut.upper)};
-    const Interval similar = weighted ? Interval{tails_.lower(scores, cut.lower * total),
-                                                 tails_.upper(scores, cut.upper * total)}
+    const Interval similar = weighted ? Interval{scores[weights_.lowest_left(cut.lower * total)],
+                                                 scores[weights_.highest_left(cut.upper * total)]}
                                       : even;
     // One bound alone may lie near the median, and must still be able to move.
     const auto reach = [&](double lower, double upper) {
@@ -162,7 +156,7 @@ void Calibrator::predict(const Target& target, Prediction& prediction, const Lea
     BlendInput& input = blend_inputs_[target.slot * levels_.size() + level];
     input = {moves(even.lower, similar.lower), moves(even.upper, similar.upper), 1, {}};
 
-    const Blend& blend = blends_[target.learner * levels_.size() + level];
+    const Blend& blend = blends_[teams_.index_of(target) * levels_.size() + level];
     const double prior = (1 - window_share) * basis.prior_inflation * levels_[level].gaussian;
     double lower = window_share * (even.lower + blend.apply(input.lower)) - prior;
     double upper = window_share * (even.upper + blend.apply(input.upper)) + prior;
@@ -171,8 +165,8 @@ void Calibrator::predict(const Target& target, Prediction& prediction, const Lea
     const double scale = prediction.scale * (1 + commonness * (prediction.inflation - 1));
     const double steered = (control_.factor(target, level) - 1) * reach(lower, upper);
     const double extra = scale * commonness * margin * reach(lower, upper);
-    input.errors = {centre + scale * (lower - steered) + prediction.doubt.lower,
-                    centre + scale * (upper + steered) + prediction.doubt.upper};
+    input.errors = {centre + scale * (lower - steered) - prediction.base * prediction.doubt_below,
+                    centre + scale * (upper + steered) + prediction.base * prediction.doubt_above};
     target.intervals[level] = {input.errors.lower - extra, input.errors.upper + extra};
     if (prediction.edge_chance > 0)
       pin_to_edge(target, prediction, cut, target.intervals[level], input);
@@ -214,6 +208,7 @@ void Calibrator::steer(const Actual& actual, const Target& target, const Predict
     // Nights that are surely zero must not pay for days that miss.
     if (input.miss_share == 0 || !target.is_warm(layout_.options.levels[level])) continue;
     control_.learn(actual, target, level, input.miss_share, gain);
+    if (prediction.teaches == 0) continue;
 
     // The slopes of the pinball loss as each bound rises. A bound at a limit has none.
     const Interval returned = target.intervals[level];
@@ -221,16 +216,17 @@ void Calibrator::steer(const Actual& actual, const Target& target, const Predict
     const double below = (error < input.errors.lower ? 1 : 0) - tail;
     const double above = tail - (error > input.errors.upper ? 1 : 0);
     const double slowing = 1 + (tuning::rare_learning_rate - 1) * levels_[level].rarity;
-    blends_[target.learner * levels_.size() + level].learn(
+    blends_[teams_.index_of(target) * levels_.size() + level].learn(
         input.lower, returned.lower > layout_.open.lower ? weight * below : 0, input.upper,
         returned.upper < layout_.open.upper ? weight * above : 0, overlap.rate_factor * slowing);
   }
+  if (prediction.teaches == 0) return;
   const bool is_on_edge = prediction.edge_chance > 0 && actual.value == prediction.edge;
   if (prediction.sketched != 0 && sketches_ != 0 && !is_on_edge)
     learn_middle(target, prediction.key, error, weight, overlap.rate_factor);
   if (prediction.effective_size > 0) {
-    Window& window = windows_[target.learner];
-    const double share = weighs(target.learner) ? 1 : tuning::middle_neighbour_share;
+    Window& window = windows_[teams_.index_of(target)];
+    const double share = weighs(teams_.of(target.learner)) ? 1 : tuning::middle_neighbour_share;
     const double wanted =
         std::min(share * tuning::wanted_neighbours / std::sqrt(overlap.rate_factor),
                  static_cast<double>(window.scores.size()) * tuning::most_neighbour_share);
@@ -241,26 +237,27 @@ void Calibrator::steer(const Actual& actual, const Target& target, const Predict
 
 void Calibrator::remember(const Target& target, const Key& key, double score,
                           const Overlap& overlap) {
-  Window& window = windows_[target.learner];
+  Window& window = windows_[teams_.index_of(target)];
   if (std::isnan(score) || !admits(target, overlap)) return;
   const std::size_t position =
       window.scores.push(static_cast<float>(clip(score, tuning::score_limit)));
-  window.steps[position] = target.step;
+  window.steps[position] = static_cast<std::uint32_t>(target.step);
   if (keeps_keys(target.learner)) window.neighbours.set(position, key);
 }
 
-void Calibrator::explain(std::size_t learner, const Prediction& prediction,
+void Calibrator::explain(const Target& target, const Prediction& prediction,
                          Explanation& explanation) {
-  const Window& window = windows_[learner];
+  const Window& window = windows_[teams_.index_of(target)];
   const std::size_t n = window.scores.size();
-  std::fill_n(weights_.data(), n, 1.0F);
-  if (prediction.has_readouts != 0 && weighs(learner))
-    window.neighbours.weigh(prediction.key, n, weights_.data());
+  std::vector<float> weights(round_up(n, tile), 1);
+  if (prediction.has_readouts != 0 && weighs(teams_.of(target.learner)))
+    window.neighbours.weigh(prediction.key, n, weights.data());
   // Newest first, which is then the order among equal weights.
   for (std::size_t age = 0; age < n; ++age) {
     const std::size_t position = (window.scores.ring().next() + n - 1 - age) % n;
-    explanation.steps.push_back(window.steps[position]);
-    explanation.weights.push_back(weights_[position]);
+    const std::uint32_t ago = static_cast<std::uint32_t>(target.step) - window.steps[position];
+    explanation.steps.push_back(target.step - ago);
+    explanation.weights.push_back(weights[position]);
   }
 }
 

@@ -9,22 +9,21 @@
 #include "methods/auto_rescp/blend.hpp"
 #include "methods/auto_rescp/lean.hpp"
 #include "methods/auto_rescp/learner.hpp"
-#include "methods/auto_rescp/neighbours.hpp"
+#include "methods/auto_rescp/ranked_weights.hpp"
 #include "parts/sorted_window.hpp"
-#include "parts/tails.hpp"
 #include "parts/width_control.hpp"
 
 namespace rescp::auto_rescp {
 
 class Calibrator {
  public:
-  Calibrator(const Layout& layout, const AutoResCP& options);
+  Calibrator(const Layout& layout, const Teams& teams, const AutoResCP& options);
 
   // Similar situations at a long lead are mostly one another's neighbours in time, and weighing
   // by them gains nothing, so only the shortest leads pay for the scan.
-  [[nodiscard]] bool weighs(std::size_t learner) const {
-    return (learner == 0 && layout_.range_errors == 0) ||
-           layout_.learner_leads[learner] <= tuning::longest_weighed_lead;
+  [[nodiscard]] bool weighs(const Team& team) const {
+    return (team.index == 0 && layout_.range_errors == 0) ||
+           (team.size == 1 && team.last_lead <= tuning::longest_weighed_lead);
   }
 
   // Writes the target's modelled intervals, at every level whether it is warm or not, so that no
@@ -36,18 +35,21 @@ class Calibrator {
                                  const Learner& learner, double dependence);
   // Once distributions are asked for, every learner weighs by similarity for them.
   [[nodiscard]] bool keeps_keys(std::size_t learner) const {
-    return sketches_ != 0 || weighs(learner);
+    return sketches_ != 0 || weighs(teams_.of(learner));
   }
   // Takes the hits and misses of the intervals that were returned.
   void steer(const Actual& actual, const Target& target, const Prediction& prediction,
              const Overlap& overlap, double dependence);
   void remember(const Target& target, const Key& key, double score, const Overlap& overlap);
-  void explain(std::size_t learner, const Prediction& prediction, Explanation& explanation);
+  void explain(const Target& target, const Prediction& prediction, Explanation& explanation);
   [[nodiscard]] const WidthControl& steering() const { return control_; }
 
   // Prefetch what `predict`, or `steer` and `remember`, will read.
   void prepare_to_predict(const Target& target) const;
-  void prepare_to_learn(const Target& target, const Overlap& overlap) const;
+  // A piece of what the target's scan will read. The lower the piece, the surer that is.
+  void prepare_to_scan(const Target& target, std::size_t piece) const;
+  void prepare_to_learn(const Target& target, const Prediction& prediction,
+                        const Overlap& overlap) const;
 
   void describe(Archive& archive);
   void describe_pending(Archive& archive, const Rows& slots);
@@ -64,7 +66,7 @@ class Calibrator {
     Window(std::size_t capacity, bool weighs)
         : scores(capacity), steps(capacity), neighbours(weighs ? capacity : 0) {}
     SortedWindow<float, std::uint32_t> scores;
-    Buffer<std::int64_t> steps;  // by position
+    Buffer<std::uint32_t> steps;  // by position, modulo 2^32
     Neighbours neighbours;
 
     void describe(Archive& archive) {
@@ -136,18 +138,20 @@ class Calibrator {
                                  const Learner& learner, double dependence) const {
     const Overlap& overlap = learner.overlap();
     const double observations =
-        windows_[target.learner].scores.size() == 0
+        windows_[teams_.index_of(target)].scores.size() == 0
             ? 0
             : overlap.observations * overlap.errors_per_observation / dependence;
     const double per_scale = 1 / prediction.scale;
+    const double per_excess = 1 / prediction.phase_excess();
     const double bias_gap = (learner.errors().mean.slow - prediction.bias) * per_scale;
-    return {.window_share = observations / (observations + tuning::gaussian_observations /
-                                                               std::sqrt(overlap.rate_factor)),
-            .prior_inflation = 1 + 1 / (observations + 1),
-            .centre = prediction.offset + prediction.bias,
-            .scale_gap = clip(prediction.base * per_scale - 1, tuning::scale_gap_limit),
-            .bias_gap = prediction.has_readouts != 0 ? clip(bias_gap, tuning::bias_gap_limit) : 0,
-            .smoothing = learner.errors().smoothing(prediction.scale)};
+    return {
+        .window_share = observations / (observations + tuning::gaussian_observations /
+                                                           std::sqrt(overlap.rate_factor)),
+        .prior_inflation = 1 + 1 / (observations + 1),
+        .centre = prediction.offset + prediction.bias,
+        .scale_gap = clip(prediction.base * per_scale - 1, tuning::scale_gap_limit) * per_excess,
+        .bias_gap = prediction.has_readouts != 0 ? clip(bias_gap, tuning::bias_gap_limit) : 0,
+        .smoothing = learner.errors().smoothing(prediction.scale) * per_excess};
   }
 
   [[nodiscard]] Cuts cuts(std::size_t level, const Prediction& prediction) const;
@@ -155,7 +159,6 @@ class Calibrator {
                    Interval& errors, BlendInput& input) const;
   [[nodiscard]] bool admits(const Target& target, const Overlap& overlap) const;
   double weigh(const Target& target, Prediction& prediction);
-  double weigh_keys(const Target& target, Prediction& prediction);
 
   // In sketching.cpp.
   void begin_sketches();
@@ -165,20 +168,19 @@ class Calibrator {
                     double rate_factor);
 
   const Layout& layout_;
+  const Teams& teams_;
   std::vector<Level> levels_;
   WidthControl control_;
-  std::vector<Window> windows_;      // [learner]
-  Buffer<Blend> blends_;             // [learner][level]
+  std::vector<Window> windows_;      // [team]
+  Buffer<Blend> blends_;             // [team][level]
   Buffer<BlendInput> blend_inputs_;  // [slot][level]
-  Buffer<float> weights_;            // by window position
-  std::size_t weighed_slot_ = 0;     // whose those are,
-  double weighed_total_ = 0;         // and their sum
-  Tails tails_;
+  RankedWeights weights_;
+  std::size_t weighed_slot_ = 0;  // whose those are
 
   // These have no memory until the first sketch.
   std::uint8_t sketches_ = 0;
-  Buffer<Blend> middle_blends_;        // [learner][middle knot]
-  Buffer<Lean> leans_;                 // [learner]
+  Buffer<Blend> middle_blends_;        // [team][middle knot]
+  Buffer<Lean> leans_;                 // [team]
   Buffer<MiddleInput> middle_inputs_;  // [slot]
 };
 

@@ -22,13 +22,19 @@ double between(double plain, double modelled, double share) {
 
 }  // namespace
 
-Fallback::Fallback(const Layout& layout, const AutoResCP& options)
+Fallback::Fallback(const Layout& layout, const Teams& teams, const AutoResCP& options)
     : layout_(layout),
       evidence_(layout.learners() * layout.levels()),
       rivals_(layout.slots * layout.levels()) {
   for (const double level : layout.options.levels) tails_.push_back(layout.tail(level));
-  const auto capacity = static_cast<std::size_t>(std::ceil(tuning::plain_window * options.window));
-  for (std::size_t i = 0; i < layout.learners(); ++i) histories_.push_back({PlainWindow(capacity)});
+  const double alone = std::ceil(tuning::plain_window * options.window);
+  const double in_team =
+      std::clamp(std::round(tuning::team_plain_misses / layout.tail(layout.highest_level())),
+                 std::min(tuning::least_team_plain, alone), alone);
+  for (std::size_t i = 0; i < layout.learners(); ++i) {
+    histories_.push_back(
+        {PlainWindow(static_cast<std::size_t>(teams.of(i).size > 1 ? in_team : alone))});
+  }
 }
 
 void Fallback::describe(Archive& archive) {

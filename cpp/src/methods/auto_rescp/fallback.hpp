@@ -15,7 +15,7 @@ namespace rescp::auto_rescp {
 
 class Fallback {
  public:
-  Fallback(const Layout& layout, const AutoResCP& options);
+  Fallback(const Layout& layout, const Teams& teams, const AutoResCP& options);
 
   // See PlainWindow::dependence.
   [[nodiscard]] double dependence(std::size_t learner, const Overlap& overlap) const {
@@ -37,6 +37,7 @@ class Fallback {
                 const Overlap& overlap);
 
   // Prefetch what `mix`, or `judge` and `remember`, will read.
+  void look_ahead(const Target& target) const { prefetch(&histories_[target.learner]); }
   void prepare_to_mix(const Target& target) const;
   void prepare_to_learn(const Target& target, const Overlap& overlap) const;
 
@@ -90,8 +91,8 @@ class Fallback {
     const double t_statistic = evidence.sum / std::sqrt(std::sqrt(dependence) * evidence.variance +
                                                         tuning::least_variance);
     const double earned = std::clamp(prior_share + tuning::evidence_gain * t_statistic, 0.0, 1.0);
-    // A phase's own factor has passed a test already, and is too rare to show in the evidence.
-    return 1 - (1 - earned) / prediction.phase_factor;
+    // A phase with much larger errors is too rare to show in the evidence.
+    return 1 - (1 - earned) / prediction.phase_excess();
   }
   [[nodiscard]] double pinball_loss(Interval errors, const Actual& actual, const Target& target,
                                     double tail) const;

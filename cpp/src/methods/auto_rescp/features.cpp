@@ -53,10 +53,11 @@ void list_bias_features(const Situation& now, auto& add_level, auto& add) {
   }
   // With the latest phase beside the target's, the readout can tell a profile from a passing shift.
   for (std::size_t i = 0; i < now.phases.size(); ++i) {
-    const auto [target, before, after, latest] = now.phases[i];
-    add({"phase.fast_error", i}, in_bases(target->fast_error));
-    add({"latest_phase.fast_error", i}, in_bases(latest->fast_error));
-    add({"beside_phase.fast_error", i}, in_bases((before->fast_error + after->fast_error) / 2));
+    const Phase* target = now.phases[i].target;
+    const Phase* latest = now.phases[i].latest;
+    add({"phase.fast_error", i}, in_bases(now.phases[i].target_error));
+    add({"latest_phase.fast_error", i}, in_bases(now.phases[i].latest_error));
+    add({"beside_phase.fast_error", i}, in_bases(now.phases[i].beside_error));
     add_level({"gap_to_phase", i}, target->count > 0 ? gap_to(target->actual) : 0);
     add_level({"latest_phase.gap", i},
               latest->count > 0 ? in_bases(latest->actual - actuals.last) : 0);
@@ -138,9 +139,10 @@ Features::KeyPlaces list_scale_features(const Situation& now, double bias, auto&
   }
   double usual = base;  // a cycle's phases start from the shorter cycle's
   for (std::size_t i = 0; i < now.phases.size(); ++i) {
-    const auto [target, before, after, latest] = now.phases[i];
-    const double beside = (before->size_or(usual) + after->size_or(usual)) / 2;
-    usual = target->size_or(usual);
+    const PhaseView& view = now.phases[i];
+    const Phase* target = view.target;
+    const double beside = (view.before_size.or_else(usual) + view.after_size.or_else(usual)) / 2;
+    usual = view.target_size.or_else(usual);
     add_log({"phase.size", i}, size(usual, tuning::phase_size_floor));
     add_log({"beside_phase.size", i}, size(beside, tuning::phase_size_floor));
     // A forecast far from the usual actual, as on a holiday, is less sure.
@@ -164,7 +166,7 @@ Features::KeyPlaces list_scale_features(const Situation& now, double bias, auto&
     add({"x", i}, x.standardised);
     add({"x.size", i}, std::abs(x.standardised) - tuning::mean_normal_size);
   }
-  if (now.pooled) add("log_lead", tuning::lead_gain * std::log(now.lead / errors.lead));
+  if (now.pooled) add("log_lead", tuning::lead_gain * now.log_lead);
   return places;
 }
 
@@ -213,7 +215,7 @@ struct Labels {
     const Errors errors;
     const Phase phase;
     const std::vector<float> reservoir(shape.units);
-    const std::vector<PhaseView> phases(shape.cycles, {&phase, &phase, &phase, &phase});
+    const std::vector<PhaseView> phases(shape.cycles, {&phase, &phase});
     const std::vector<Covariate> covariates(shape.covariates);
     Situation blank{actuals, errors, reservoir, phases, covariates};
     blank.pooled = shape.pooled;

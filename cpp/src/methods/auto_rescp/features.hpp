@@ -34,12 +34,13 @@ struct Situation {
   ForecastPath path{};
   bool pooled = false;
   double lead_share = 1;  // of the learner's longest lead
-  double lead = 1;
-  double base = 1;  // Errors::base_scale, above zero
+  double log_lead = 0;    // over the usual one
+  double base = 1;        // Errors::base_scale, above zero
 
   // The usual |residual| at the target's phase, in bases.
   [[nodiscard]] double phase_scale() const {
-    return phases.empty() ? 1 : phases[0].target->size_or(base) / base + tuning::phase_scale_floor;
+    return phases.empty() ? 1
+                          : phases[0].target_size.or_else(base) / base + tuning::phase_scale_floor;
   }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "parts/harmonics.hpp"
 
@@ -23,20 +24,29 @@ double* recall(const float* kept, std::size_t count, Buffer<double>& features) {
 
 Series::Series(const Layout& layout, std::size_t units)
     : cycles(layout.options.seasons),
-      pooled(layout.pooled),
+      teams(layout),
+      pooled(layout.pooled || teams.any_shares()),
+      pools_leads(layout.pooled),
       has_ranges(layout.range_errors > 0),
       limits(cycles.size() > 0 ? cycles.period(0) : 0),
       covariates(layout.covariates()),
       features({cycles.size(), units, layout.covariates(), pooled}) {}
 
-Learner::Learner(Series& series, int lead)
+Learner::Learner(Series& series, const Team& team, int lead, Learner* captain, Learner* lender)
     : series_(series),
       lead_(lead),
+      team_lead_(team.last_lead),
+      team_log_lead_(std::log(lead / std::sqrt(1.0 * team.first_lead * team.last_lead))),
       faults_(series.limits, lead),
-      profiles_(series.cycles),
-      bias_(series.features.counts.bias, series.features.level_features, lead),
-      scale_(series.features.counts.scale),
-      edge_(series.features.counts.edge) {}
+      profiles_(series.cycles, lender ? &lender->profiles_ : nullptr),
+      held_(captain ? nullptr
+                    : std::make_unique<Common>(Common{
+                          {series.features.counts.bias, series.features.level_features, team_lead_},
+                          ScaleReadout(series.features.counts.scale),
+                          EdgeReadout(series.features.counts.edge)})),
+      common_(captain ? captain->common_ : *held_) {
+  overlap_.team_lead = team.size > 1 ? team.last_lead : 0;
+}
 
 void Learner::describe(Archive& archive, const Features::ByReadout<FeatureMatch>& features) {
   archive.count("next_step", next_step_);
@@ -44,38 +54,39 @@ void Learner::describe(Archive& archive, const Features::ByReadout<FeatureMatch>
   archive("overlap", overlap_);
   archive("errors", errors_);
   profiles_.describe(archive);
-  archive.group("bias_readout", [&] { bias_.describe(archive, features.bias); });
-  archive.group("scale_readout", [&] { scale_.describe(archive, features.scale); });
-  archive.group("edge_readout", [&] { edge_.describe(archive, features.edge); });
+  archive.group("bias_readout", [&] {
+    if (held_) held_->bias.describe(archive, features.bias);
+    trust_.describe(archive);
+  });
+  if (!held_) return;
+  archive.group("scale_readout", [&] { held_->scale.describe(archive, features.scale); });
+  archive.group("edge_readout", [&] { held_->edge.describe(archive, features.edge); });
   if (!archive.allocating()) return;
-  bias_.ridge().start_from(series_.features.first_weights.bias);
-  scale_.ridge().start_from(series_.features.first_weights.scale);
-  edge_.ridge().start_from(series_.features.first_weights.edge);
+  held_->bias.ridge().start_from(series_.features.first_weights.bias);
+  held_->scale.ridge().start_from(series_.features.first_weights.scale);
+  held_->edge.ridge().start_from(series_.features.first_weights.edge);
 }
 
 void Learner::prepare_to_predict(const Target& target) const {
-  bias_.prepare_to_predict();
-  scale_.ridge().prepare_to_predict();
-  for (std::size_t i = 0; i < series_.cycles.size(); ++i) {
-    const PhaseView view =
-        profiles_.view(i, target.phase, target.step, target.step + 1 - next_step_);
-    for (const Phase* phase : {view.target, view.before, view.after, view.latest}) prefetch(phase);
+  if (held_) {
+    held_->bias.prepare_to_predict();
+    held_->scale.ridge().prepare_to_predict();
   }
+  profiles_.prefetch(target.phase, target.step, target.step + 1 - next_step_);
 }
 
 void Learner::prepare_to_learn(const Target& target, const Prediction& prediction,
                                const float* kept) {
-  for (std::size_t i = 0; i < series_.cycles.size(); ++i) {
-    prefetch(&profiles_.at(i, target.phase, target.step));
-  }
+  profiles_.prefetch(target.phase, target.step, 0);
   if (!(prediction.training_weight > 0)) return;
   prefetch(kept, series_.kept_features());
-  bias_.ridge().prepare_to_learn();
-  scale_.ridge().prepare_to_learn();
+  common_.bias.ridge().prepare_to_learn();
+  common_.scale.ridge().prepare_to_learn();
 }
 
 Prediction Learner::predict(const Target& target, ForecastPath path, bool wants_key, float* kept) {
   Prediction prediction;
+  prediction.teaches = kept != nullptr ? 1 : 0;
   prediction.offset = faults_.offset();
   prediction.base = prediction.scale = errors_.base_scale();
   prediction.forecast_change = std::abs(path.change);
@@ -100,8 +111,9 @@ Prediction Learner::predict(const Target& target, ForecastPath path, bool wants_
       .per_spread = target.per_spread,
       .path = path,
       .pooled = series_.pooled,
-      .lead_share = series_.pooled ? std::min(static_cast<double>(target.lead) / lead_, 1.0) : 1,
-      .lead = static_cast<double>(target.lead),
+      .lead_share =
+          series_.pooled ? std::min(static_cast<double>(target.lead) / team_lead_, 1.0) : 1,
+      .log_lead = series_.pools_leads ? std::log(target.lead / errors_.lead) : team_log_lead_,
       .base = prediction.base};
   if (cycles.size() > 0) {
     write_harmonics(target.phase, cycles.period(0), now.waves.size() / 2, now.waves.data());
@@ -115,18 +127,19 @@ Prediction Learner::predict(const Target& target, ForecastPath path, bool wants_
 void Learner::read_out(const Situation& now, Prediction& prediction) {
   Features& features = series_.features;
   features.write_bias(now);
-  prediction.readout_bias = bias_.predict(features.values.bias.data());
-  const double trusted_base = bias_.trust() * now.base;
-  prediction.bias = trusted_base * prediction.readout_bias;
+  prediction.readout_bias = common_.bias.predict(features.values.bias.data());
+  const double trust = trust_.value();
+  prediction.bias = trust * now.base * prediction.readout_bias;
   // A level feature that is large because the errors are is no novelty.
   const double recent_error = errors_.size.fast + std::abs(errors_.mean.fast);
   const double floor =
       tuning::usual_size_floor + tuning::usual_size_error_share * recent_error / now.base;
-  const Interval doubt = bias_.doubt(features.values.bias.data(), floor);
-  prediction.doubt = {trusted_base * doubt.lower, trusted_base * doubt.upper};
+  const Interval doubt = common_.bias.doubt(features.values.bias.data(), floor);
+  prediction.doubt_below = -trust * doubt.lower;
+  prediction.doubt_above = trust * doubt.upper;
 
   features.write_scale(now, prediction.bias);
-  scale_.predict(features.values.scale.data(), prediction);
+  common_.scale.predict(features.values.scale.data(), prediction);
   prediction.phase_scale = now.phase_scale();
   if (!now.phases.empty()) {
     const double cycles_per_observation =
@@ -144,7 +157,7 @@ void Learner::read_out(const Situation& now, Prediction& prediction) {
     features.write_edge(now, *edge);
     prediction.edge = edge->value;
     prediction.edge_outwards = edge->outwards;
-    prediction.edge_chance = edge_.predict(features.values.edge.data());
+    prediction.edge_chance = common_.edge.predict(features.values.edge.data());
   }
 }
 
@@ -152,13 +165,14 @@ void Learner::read_out(const Situation& now, Prediction& prediction) {
 // of the time that further horizons take.
 void Learner::keep_features(const Target& target, Prediction& prediction, float* kept) const {
   const double per_observation = overlap_.errors_per_observation;
-  const double samples =
-      std::min(per_observation,
-               target.learner == 0 ? tuning::first_learner_samples : tuning::other_learner_samples);
+  const double samples = std::min(
+      per_observation,
+      target.learner == 0
+          ? tuning::first_learner_samples
+          : (overlap_.is_in_team() ? tuning::team_samples : tuning::other_learner_samples));
   // Readouts that have seen much lose little by a sample of the rest.
-  const double share =
-      overlap_.observations > tuning::mature_observations ? tuning::mature_training_share : 1;
-  if (!(subsampling_draw(target) * per_observation < share * samples)) return;
+  const double share = overlap_.is_mature() ? tuning::mature_training_share : 1;
+  if (!(overlap_.draw(target) * per_observation < share * samples)) return;
   prediction.training_weight = 1 / (share * samples);
   const Features& features = series_.features;
   kept = keep(features.values.bias, features.counts.bias, kept);
@@ -202,7 +216,7 @@ std::optional<double> Learner::learn(const Actual& actual, const Target& target,
   const bool is_residual = outcome == Outcome::residual;
   if (prediction.edge_chance > 0 && prediction.training_weight > 0) {
     const auto& counts = series_.features.counts;
-    edge_.learn(
+    common_.edge.learn(
         recall(kept + counts.bias + counts.scale, counts.edge, series_.features.values.edge),
         outcome == Outcome::edge);
   }
@@ -240,13 +254,12 @@ void Learner::train(const Prediction& prediction, double score, const float* kep
   const double came = prediction.bias / prediction.base + tamed * spread;
   const double weight = std::min(1 / spread, tuning::bias_weight_limit) * tuning::huber_threshold /
                         std::max(std::abs(tamed), tuning::huber_threshold);
-  bias_.learn_trust(prediction.readout_bias, came,
-                    weight * overlap_.rate_factor * overlap_.rate_factor);
+  trust_.learn(prediction.readout_bias, came, weight * overlap_.rate_factor * overlap_.rate_factor);
   if (!(prediction.training_weight > 0)) return;
-  bias_.learn(recall(kept, features.counts.bias, features.values.bias), features.counts.bias, came,
-              weight * prediction.training_weight);
+  common_.bias.learn(recall(kept, features.counts.bias, features.values.bias), features.counts.bias,
+                     came, weight * prediction.training_weight);
   // Wide intervals make up most of the loss, so they weigh more.
-  scale_.learn(
+  common_.scale.learn(
       recall(kept + features.counts.bias, features.counts.scale, features.values.scale),
       prediction.log_scale, score,
       std::sqrt(std::min(spread, tuning::scale_weight_limit)) * prediction.training_weight);
@@ -281,18 +294,18 @@ void Learner::update_means(const Actual& actual, const Target& target, const Pre
             tuning::size_for_phase_rate);
     }
   }
+  if (series_.cycles.size() == 0) return;
   const double limit = tuning::phase_error_limit * expected;
-  const double tamed =
-      has_readouts ? prediction.bias + clip(error - prediction.bias, limit) : error;
-  const bool is_on_edge = series_.actuals.edges.holds(actual.value);
-  for (std::size_t cycle = 0; cycle < series_.cycles.size(); ++cycle) {
-    Phase& phase = profiles_.at(cycle, target.phase, target.step);
-    phase.learn(actual.newest ? series_.actuals.last : actual.value, is_on_edge, error, tamed);
-    if (has_residual) phase.learn_size(std::abs(residual));
-    if (has_residual && has_readouts && cycle == 0) {
-      phase.learn_score(std::abs(errors_.last_score) * prediction.phase_factor);
-    }
+  Sighting seen{
+      .actual = actual.newest ? series_.actuals.last : actual.value,
+      .is_on_edge = series_.actuals.edges.holds(actual.value),
+      .error = error,
+      .tamed = has_readouts ? prediction.bias + clip(error - prediction.bias, limit) : error};
+  if (has_residual) seen.size = std::abs(residual);
+  if (has_residual && has_readouts) {
+    seen.score_size = std::abs(errors_.last_score) * prediction.phase_factor;
   }
+  profiles_.learn(target.phase, target.step, seen, errors_.base_scale());
 }
 
 }  // namespace rescp::auto_rescp

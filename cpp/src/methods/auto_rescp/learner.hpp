@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 
@@ -10,6 +11,7 @@
 #include "methods/auto_rescp/faults.hpp"
 #include "methods/auto_rescp/features.hpp"
 #include "methods/auto_rescp/readouts.hpp"
+#include "methods/auto_rescp/teams.hpp"
 
 namespace rescp::auto_rescp {
 
@@ -18,8 +20,10 @@ struct Series {
   Series(const Layout& layout, std::size_t units);
 
   Cycles cycles;
-  bool pooled;
-  bool has_ranges;  // whether its learners serve a table's ranges of leads
+  Teams teams;
+  bool pooled;       // whether a readout serves several leads
+  bool pools_leads;  // and a learner does
+  bool has_ranges;   // whether its learners serve a table's ranges of leads
   FaultLimits limits;
   Actuals actuals;
   std::span<const float> reservoir;
@@ -35,7 +39,8 @@ struct Series {
 
 class Learner {
  public:
-  Learner(Series& series, int lead);
+  // A team's first learner has no `captain`, and holds what the team has in common.
+  Learner(Series& series, const Team& team, int lead, Learner* captain, Learner* lender);
 
   // See FaultGuard.
   [[nodiscard]] std::optional<double> stuck_error(const Target& target, double level) const {
@@ -45,7 +50,8 @@ class Learner {
     return faults_.pauses_learning(series_.actuals, errors_, y);
   }
 
-  // With the target's covariates in `series`. Features that will train are copied to `kept`.
+  // With the target's covariates in `series`. Features that will train are copied to `kept`,
+  // which is null unless the target teaches.
   Prediction predict(const Target& target, ForecastPath path, bool wants_key, float* kept);
 
   // Returns the error's score, unless it is one that the window must not hold.
@@ -65,6 +71,12 @@ class Learner {
   // Only a residual says anything of the bias and the scale.
   enum class Outcome : std::uint8_t { residual, edge, tie };
 
+  struct Common {
+    BiasReadout bias;
+    ScaleReadout scale;
+    EdgeReadout edge;
+  };
+
   void read_out(const Situation& now, Prediction& prediction);
   [[nodiscard]] Outcome classify(const Actual& actual, const Target& target,
                                  const Prediction& prediction) const;
@@ -76,14 +88,16 @@ class Learner {
 
   Series& series_;
   int lead_;                    // the longest that it serves
+  int team_lead_;               // and that its team does
+  double team_log_lead_;        // over the middle of the team
   std::int64_t next_step_ = 0;  // one past that of the latest error
   FaultGuard faults_;
   Overlap overlap_;
   Errors errors_;
   Profiles profiles_;
-  BiasReadout bias_;
-  ScaleReadout scale_;
-  EdgeReadout edge_;
+  Trust trust_;
+  std::unique_ptr<Common> held_;
+  Common& common_;
 };
 
 }  // namespace rescp::auto_rescp

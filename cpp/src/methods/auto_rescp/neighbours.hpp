@@ -10,7 +10,9 @@
 
 #include "checkpoint/archive.hpp"
 #include "kernels/kernels.hpp"
+#include "methods/auto_rescp/overlap.hpp"
 #include "methods/auto_rescp/tuning.hpp"
+#include "parts/prefetch.hpp"
 
 namespace rescp::auto_rescp {
 
@@ -34,24 +36,57 @@ inline std::span<std::uint8_t> bytes_of(Key& key) {
 // Gaussian's, these weights need no exponential and never all vanish far from every key.
 class Neighbours {
  public:
-  explicit Neighbours(std::size_t capacity) : keys_(2 * round_up(capacity, tile)) {}
+  explicit Neighbours(std::size_t capacity)
+      : keys_(round_up(capacity, tile)), sample_(round_up(capacity / sample_stride + 1, tile)) {}
 
   // For one that had no room for keys. The first n positions get the origin's.
   void make_room(std::size_t capacity, std::size_t n) {
     if (keys_.size() > 0) return;
     *this = Neighbours(capacity);
     keys_.allocate();
+    sample_.allocate();
     for (std::size_t position = 0; position < n; ++position) set(position, origin_key);
   }
 
   void set(std::size_t position, const Key& key) {
-    keys_[front(position)] = key.halves[0];
-    keys_[front(position) + tile] = key.halves[1];
+    keys_[position] = key;
+    const std::size_t run = position / sample_stride;
+    // By the golden ratio, so that the sample favours no phase.
+    const std::uint64_t draw = static_cast<std::uint32_t>(run * golden_step);
+    if (position % sample_stride == draw * sample_stride >> 32) sample_[run] = key;
   }
 
   // Writes the weights of the first n positions.
   WeightSums weigh(const Key& query, std::size_t n, float* weights) const {
     return kernels_->weigh_keys(keys_.data(), n, query, static_cast<float>(sharpness_), weights);
+  }
+  WeightSums weigh(const Key& query, std::span<const std::uint32_t> positions,
+                   float* weights) const {
+    return kernels_->weigh_chosen_keys(keys_.data(), positions.data(), positions.size(), query,
+                                       static_cast<float>(sharpness_), weights);
+  }
+  // The sums over the first n positions, from a sample of them once there are many. Only a tail's
+  // few neighbours place a bound, and their own noise is much the larger.
+  WeightSums estimate_sums(const Key& query, std::size_t n, float* workspace) const {
+    if (static_cast<double>(n) <= tuning::sample_keys_from) return weigh(query, n, workspace);
+    const std::size_t runs = n / sample_stride;
+    const WeightSums sums = kernels_->weigh_keys(sample_.data(), runs, query,
+                                                 static_cast<float>(sharpness_), workspace);
+    const float factor = static_cast<float>(n) / static_cast<float>(runs);
+    return {factor * sums.total, factor * sums.squares};
+  }
+
+  // Some of the sample, and the keys of a few scores from each end of the order.
+  void prefetch(std::span<const std::uint32_t> positions, std::size_t piece) const {
+    constexpr std::size_t sampled = 24;
+    constexpr std::size_t ranks = 8;
+    const std::size_t first = piece * ranks;
+    if (keys_.size() == 0 || (piece + 1) * sampled * sample_stride > positions.size()) return;
+    rescp::prefetch(&sample_[piece * sampled], sampled);
+    for (std::size_t rank = first; rank < first + ranks; ++rank) {
+      __builtin_prefetch(&keys_[positions[rank]]);
+      __builtin_prefetch(&keys_[positions[positions.size() - 1 - rank]]);
+    }
   }
 
   // Moves the effective sample size of later weights from `found` towards `wanted`.
@@ -64,11 +99,12 @@ class Neighbours {
   // The first n positions are in use.
   void describe(Archive& archive, std::size_t n) {
     archive.scratch(keys_);
+    archive.scratch(sample_);
     const std::size_t wanted = keys_.size() > 0 ? n : 0;
     std::vector<std::uint8_t> bytes;
-    for (std::size_t i = 0; archive.saving() && i < wanted; ++i) {
-      Key key{{keys_[front(i)], keys_[front(i) + tile]}};
-      bytes.insert(bytes.end(), bytes_of(key).begin(), bytes_of(key).end());
+    if (archive.saving()) {
+      const auto* first = reinterpret_cast<const std::uint8_t*>(keys_.data());
+      bytes.assign(first, first + wanted * key_size);
     }
     archive.any_numbers("keys", bytes);
     // A learner that takes another lead may begin or cease to weigh.
@@ -82,13 +118,11 @@ class Neighbours {
   }
 
  private:
-  // Where a key's first half lies, in the layout of Kernels::weigh_keys.
-  static std::size_t front(std::size_t position) {
-    return position / tile * 2 * tile + position % 2 * tile / 2 + position % tile / 2;
-  }
+  static constexpr auto sample_stride = static_cast<std::size_t>(tuning::key_sample_stride);
 
   const Kernels* kernels_ = &kernels();
-  Buffer<std::uint64_t> keys_;
+  Buffer<Key> keys_;    // by position
+  Buffer<Key> sample_;  // one of each run of `sample_stride` positions
   double sharpness_ = tuning::first_sharpness;
 };
 

@@ -11,12 +11,7 @@
 
 namespace rescp::auto_rescp {
 
-// A number in [0, 1) by which to take a sample of the errors. It is a Weyl sequence on the golden
-// ratio, so the sample is evenly spread and favours no phase or lead.
-inline double subsampling_draw(const Target& target) {
-  const auto index = static_cast<std::uint32_t>(target.step + std::int64_t{1000} * target.lead);
-  return static_cast<std::uint32_t>(index * 0x9E3779B9U) * 0x1p-32;
-}
+inline constexpr std::uint32_t golden_step = 0x9E3779B9U;  // 2^32 over the golden ratio
 
 // Forecasts that are pending at once share their surprises, so each error is only a part of an
 // independent observation. It takes lead / gap errors to make one: about the lead if every step has
@@ -27,21 +22,35 @@ struct Overlap {
   double errors_per_observation = 1;
   double rate_factor = 1;   // on learning rates: 1 / sqrt(errors_per_observation)
   double observations = 0;  // so far
+  int team_lead = 0;        // the longest of its learner's team, unless that is alone
+
+  // A number in [0, 1) by which to take a sample of the errors. It is a Weyl sequence on the golden
+  // ratio, so the sample is evenly spread and favours no phase or lead. A team has one sequence.
+  [[nodiscard]] double draw(const Target& target) const {
+    const std::int64_t lead = is_in_team() ? team_lead : target.lead;
+    const auto index = static_cast<std::uint32_t>(target.issue_time() - 1 + 1001 * lead);
+    return static_cast<std::uint32_t>(index * golden_step) * 0x1p-32;
+  }
 
   void learn(int longest_lead, std::int64_t steps_since_last) {
     count.add();
     const std::int64_t steps = std::min<std::int64_t>(steps_since_last, 2LL * longest_lead);
     count.track(gap, static_cast<double>(steps), tuning::gap_rate);
-    errors_per_observation = std::max(longest_lead / std::max(gap, 1.0 / longest_lead), 1.0);
+    const double now = std::max(longest_lead / std::max(gap, 1.0 / longest_lead), 1.0);
+    if (now == errors_per_observation) return;
+    errors_per_observation = now;
     rate_factor = 1 / std::sqrt(errors_per_observation);
   }
 
-  // Whether a window takes this error. Once a share of it is filled it takes a sample, which tells
-  // as much and lets it reach further back.
-  [[nodiscard]] bool admits(const Target& target, const Ring& window, double share) const {
+  // Whether a window takes this error. Once a share of it is filled it takes a sample at this rate,
+  // which tells as much and lets it reach further back.
+  [[nodiscard]] bool admits(const Target& target, const Ring& window, double share,
+                            double rate) const {
     return static_cast<double>(window.size()) < share * static_cast<double>(window.capacity()) ||
-           subsampling_draw(target) < rate_factor;
+           draw(target) < rate;
   }
+  [[nodiscard]] bool is_mature() const { return observations > tuning::mature_observations; }
+  [[nodiscard]] bool is_in_team() const { return team_lead > 0; }
 
   void describe(Archive& archive) {
     archive("count", count);

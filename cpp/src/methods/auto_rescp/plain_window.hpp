@@ -91,8 +91,11 @@ class PlainWindow {
   }
 
  private:
+  // In a team the window is short, and so takes only one error an observation.
   [[nodiscard]] bool admits(const Target& target, const Overlap& overlap) const {
-    return overlap.admits(target, errors_.ring(), tuning::plain_admit_all_below);
+    const double rate = overlap.rate_factor * (overlap.is_in_team() ? overlap.rate_factor : 1);
+    return overlap.admits(target, errors_.ring(), tuning::plain_admit_all_below,
+                          overlap.is_mature() ? std::min(rate, tuning::mature_plain_rate) : rate);
   }
 
   SortedWindow<double> errors_;

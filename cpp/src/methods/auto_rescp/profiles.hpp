@@ -7,11 +7,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "checkpoint/archive.hpp"
 #include "methods/auto_rescp/tuning.hpp"
 #include "parts/harmonics.hpp"
+#include "parts/prefetch.hpp"
 #include "parts/running.hpp"
 #include "rescp/limits.hpp"
 
@@ -57,6 +60,16 @@ class Cycles {
   std::uint8_t phases_name_days_ = 0;
 };
 
+// What a learner has seen of one step.
+struct Sighting {
+  double actual;
+  bool is_on_edge;
+  double error;
+  double tamed;                  // the error clipped near its bias, as a phase forgets slowly
+  std::optional<double> size{};  // |residual|, if it was one
+  std::optional<double> score_size{};
+};
+
 // Running means over the cycles, at one phase.
 struct Phase {
   double last_error = 0;
@@ -73,27 +86,27 @@ struct Phase {
   std::uint16_t count = 0;  // the counts stop at their means' memory
   std::uint16_t size_count = 0;
 
-  // The size, shrunk towards a prior that counts as one residual.
-  [[nodiscard]] double size_or(double prior) const {
-    return (size * size_count + prior) / (size_count + 1);
-  }
+  [[nodiscard]] double slow_rate() const { return 1 / (count + tuning::phase_prior_errors); }
+  [[nodiscard]] double fast_rate() const { return std::max(tuning::phase_fast_rate, slow_rate()); }
 
-  // `tamed` is the error clipped near its bias, as a phase forgets slowly.
-  void learn(double y, bool is_on_edge, double error, double tamed) {
+  void learn(const Sighting& seen) {
+    const double y = seen.actual;
     count = std::min(count + 1, static_cast<int>(tuning::phase_error_memory));
     const double closing = tuning::phase_range_rate * (highest - lowest);
     highest = count == 1 ? y : std::max(highest - closing, y);
     lowest = count == 1 ? y : std::min(lowest + closing, y);
-    last_error = error;
+    last_error = seen.error;
     last_actual = y;
-    const double error_share = 1 / (count + tuning::phase_prior_errors);
-    track(fast_error, tamed, std::max(tuning::phase_fast_rate, error_share));
-    track(slow_error, tamed, error_share);
+    track(fast_error, seen.tamed, fast_rate());
+    track(slow_error, seen.tamed, slow_rate());
     const double share = 1.0 / count;
     track(actual, y, std::max(tuning::phase_actual_rate, share));
     double on_edge = edge_share;
-    track(on_edge, is_on_edge ? 1 : 0, std::max(tuning::phase_edge_rate, share));
+    track(on_edge, seen.is_on_edge ? 1 : 0, std::max(tuning::phase_edge_rate, share));
     edge_share = on_edge < 1e-9 ? 0 : static_cast<float>(on_edge);  // never subnormal
+    if (!seen.size) return;
+    size_count = std::min(size_count + 1, static_cast<int>(tuning::phase_size_memory));
+    track(size, *seen.size, 1.0 / size_count);
   }
 
   void learn_score(double size) {
@@ -115,11 +128,6 @@ struct Phase {
     return 1 + excess - noise / (score_count * excess);
   }
 
-  void learn_size(double value) {
-    size_count = std::min(size_count + 1, static_cast<int>(tuning::phase_size_memory));
-    track(size, value, 1.0 / size_count);
-  }
-
   void describe(Archive& archive) {
     archive("last_error", last_error);
     archive("last_actual", last_actual);
@@ -137,37 +145,122 @@ struct Phase {
   }
 };
 
-// The phases of one cycle that bear on a forecast.
-struct PhaseView {
-  const Phase* target;
-  const Phase* before;
-  const Phase* after;
-  const Phase* latest;  // of the latest error
+// A learner's own means at a phase that it borrows. They are in a unit near the base, so that
+// floats can hold them.
+struct BorrowedPhase {
+  float fast_error = 0;
+  float size = 0;
+
+  // The lender's phase has learned the step already, and sets the rates.
+  void learn(const Sighting& seen, const Phase& lent, double unit) {
+    const auto follow = [&](float& mean, double value, double rate) {
+      const double moved = mean + rate * (clip(value / unit, 1e30) - mean);
+      mean = std::abs(moved) < 1e-30 ? 0 : static_cast<float>(moved);  // never subnormal
+    };
+    follow(fast_error, seen.tamed, lent.fast_rate());
+    if (seen.size) follow(size, *seen.size, 1.0 / std::max<int>(lent.size_count, 1));
+  }
+
+  void describe(Archive& archive) {
+    archive("fast_error", fast_error);
+    archive("size", size);
+  }
 };
 
+// What bears on a forecast in one cycle.
+struct PhaseView {
+  struct Size {
+    double mean = 0;
+    double count = 0;
+    // Shrunk towards a prior that counts as one residual.
+    [[nodiscard]] double or_else(double prior) const {
+      return (mean * count + prior) / (count + 1);
+    }
+  };
+
+  // Only the shortest cycle's hold this learner's errors.
+  const Phase* target;
+  const Phase* latest;  // of the latest error
+  // The fast errors and the sizes, which are always this learner's.
+  double target_error = 0;
+  double beside_error = 0;
+  double latest_error = 0;
+  Size target_size{};
+  Size before_size{};
+  Size after_size{};
+};
+
+// One learner's. In a team it borrows the longer cycles from the series' first learner, and keeps
+// only its own errors there.
 class Profiles {
  public:
-  explicit Profiles(const Cycles& cycles) : cycles_(cycles) {
-    for (std::size_t i = 0; i < cycles.size(); ++i) tables_[i] = Buffer<Phase>(cycles.period(i));
+  // The lender must outlive it.
+  Profiles(const Cycles& cycles, Profiles* lender) : cycles_(cycles), lender_(lender) {
+    for (std::size_t i = 0; i < cycles.size(); ++i) {
+      if (i == 0 || lender == nullptr) {
+        tables_.emplace_back(cycles.period(i));
+      } else {
+        borrowed_.emplace_back(cycles.period(i));
+      }
+    }
   }
 
   // The latest error came `age` steps before the target.
   [[nodiscard]] PhaseView view(std::size_t cycle, std::int64_t phase, std::int64_t step,
                                std::int64_t age) const {
-    const Buffer<Phase>& table = tables_[cycle];
+    const bool is_own = cycle < tables_.size();
+    const Buffer<Phase>& table = is_own ? tables_[cycle] : lender_->tables_[cycle];
     const std::size_t place = cycles_.place(cycle, phase, step);
-    const std::size_t last = table.size() - 1;
-    const auto earlier = static_cast<std::int64_t>(place) - age;
-    return {&table[place], &table[place == 0 ? last : place - 1],
-            &table[place == last ? 0 : place + 1],
-            &table[place_in_cycle(earlier, cycles_.period(cycle))]};
+    const std::size_t before = place == 0 ? table.size() - 1 : place - 1;
+    const std::size_t after = place + 1 == table.size() ? 0 : place + 1;
+    const std::size_t latest =
+        place_in_cycle(static_cast<std::int64_t>(place) - age, cycles_.period(cycle));
+    const auto view_of = [&](const auto& errors, double unit) {
+      const auto size = [&](std::size_t i) {
+        return PhaseView::Size{unit * errors[i].size, static_cast<double>(table[i].size_count)};
+      };
+      return PhaseView{&table[place],
+                       &table[latest],
+                       unit * errors[place].fast_error,
+                       unit * (double{errors[before].fast_error} + errors[after].fast_error) / 2,
+                       unit * errors[latest].fast_error,
+                       size(place),
+                       size(before),
+                       size(after)};
+    };
+    return is_own ? view_of(table, 1) : view_of(borrowed_[cycle - 1], unit_);
   }
 
-  Phase& at(std::size_t cycle, std::int64_t phase, std::int64_t step) {
-    return tables_[cycle][cycles_.place(cycle, phase, step)];
+  // The lender's longer cycles hear of a step from whichever learner comes first.
+  void learn(std::int64_t phase, std::int64_t step, const Sighting& seen, double base) {
+    const bool is_far =
+        base > unit_ * tuning::borrowed_unit_limit || unit_ > base * tuning::borrowed_unit_limit;
+    if (lender_ != nullptr && base > 0 && is_far) {
+      unit_ = base;
+      forget_borrowed();
+    }
+    Profiles& keeper = lender_ != nullptr ? *lender_ : *this;
+    const bool is_first = std::exchange(keeper.next_step_, step + 1) != step + 1;
+    for (std::size_t cycle = 0; cycle < cycles_.size(); ++cycle) {
+      const std::size_t place = cycles_.place(cycle, phase, step);
+      Phase& usual = (cycle == 0 ? *this : keeper).tables_[cycle][place];
+      if (cycle == 0 || is_first) usual.learn(seen);
+      if (cycle == 0 && seen.score_size) usual.learn_score(*seen.score_size);
+      if (cycle >= tables_.size() && unit_ > 0)
+        borrowed_[cycle - 1][place].learn(seen, usual, unit_);
+    }
+  }
+
+  // Of the shortest cycle, which no other learner has brought into the cache.
+  void prefetch(std::int64_t phase, std::int64_t step, std::int64_t age) const {
+    if (tables_.empty()) return;
+    const auto place = static_cast<std::int64_t>(cycles_.place(0, phase, step));
+    rescp::prefetch(&tables_[0][std::max<std::int64_t>(place - 1, 0)], 2);
+    rescp::prefetch(&tables_[0][place_in_cycle(place - age, cycles_.period(0))]);
   }
 
   void forget_errors_above(double limit) {
+    forget_borrowed();
     for (Buffer<Phase>& table : tables_) {
       for (Phase& phase : table) {
         const double bias = std::max(std::abs(phase.last_error), std::abs(phase.slow_error));
@@ -177,7 +270,13 @@ class Profiles {
   }
 
   void describe(Archive& archive) {
-    archive.list("profiles", cycles_.size(), [&](std::size_t cycle) {
+    archive.count("profiles_next_step", next_step_);
+    if (lender_ != nullptr) {
+      archive("borrowed_unit", unit_);
+      archive.list("borrowed_profiles", borrowed_.size(),
+                   [&](std::size_t i) { archive("phases", borrowed_[i]); });
+    }
+    archive.list("profiles", tables_.size(), [&](std::size_t cycle) {
       Buffer<Phase>& table = tables_[cycle];
       std::uint64_t period = table.size();
       archive("period", period);
@@ -193,6 +292,10 @@ class Profiles {
   }
 
  private:
+  void forget_borrowed() {
+    for (Buffer<BorrowedPhase>& table : borrowed_) std::ranges::fill(table, BorrowedPhase{});
+  }
+
   static void describe_table(Archive& archive, Buffer<Phase>& table) {
     const Rows seen = archive.choose_rows(
         table.size(), [&](std::size_t i) { return table[i].count > 0; }, std::identity());
@@ -200,7 +303,11 @@ class Profiles {
   }
 
   const Cycles& cycles_;
-  std::array<Buffer<Phase>, limits::seasons> tables_;
+  Profiles* lender_;
+  std::int64_t next_step_ = 0;  // one past the latest that its longer cycles have learned
+  std::vector<Buffer<Phase>> tables_;
+  std::vector<Buffer<BorrowedPhase>> borrowed_;  // [cycle - 1]
+  double unit_ = 0;                              // of those
 };
 
 }  // namespace rescp::auto_rescp

@@ -45,21 +45,6 @@ class BiasReadout {
     return {std::min(-novel_part - usual_part, 0.0), std::max(-novel_part + usual_part, 0.0)};
   }
 
-  // The slope of what came on what was predicted, sum(predicted * came) / sum(predicted^2), shrunk
-  // to a prior. Each prediction was made before its sample was learned, so this falls when the
-  // readout overfits: a soft form of BC-ACI's dead zone.
-  [[nodiscard]] double trust() const {
-    const double prior = tuning::prior_trust * tuning::prior_trust_weight;
-    return std::clamp((agreed_ + prior) / (claimed_ + tuning::prior_trust_weight), 0.0,
-                      tuning::most_trust);
-  }
-
-  void learn_trust(double predicted, double came, double weight) {
-    track(claimed_, tuning::trust_memory * weight * predicted * predicted,
-          1 / tuning::trust_memory);
-    track(agreed_, tuning::trust_memory * weight * predicted * came, 1 / tuning::trust_memory);
-  }
-
   void learn(double* features, std::size_t inputs, double came, double weight) {
     usual_count_.add();
     for (std::size_t i = 0; i < level_features_; ++i) {
@@ -87,8 +72,6 @@ class BiasReadout {
       features.table(archive, "sizes", usual_sizes_, row, 0);
       usual_count_.describe(archive);
     });
-    archive("claimed", claimed_);
-    archive("agreed", agreed_);
   }
 
  private:
@@ -97,6 +80,31 @@ class BiasReadout {
   std::size_t level_features_;
   Buffer<double> usual_sizes_;  // the mean |feature|, of the level features
   Count usual_count_;
+};
+
+// How much of the bias readout's prediction to take: the slope of what came on what was predicted,
+// sum(predicted * came) / sum(predicted^2), shrunk to a prior. Each prediction was made before its
+// sample was learned, so this falls when the readout overfits: a soft form of BC-ACI's dead zone.
+class Trust {
+ public:
+  [[nodiscard]] double value() const {
+    const double prior = tuning::prior_trust * tuning::prior_trust_weight;
+    return std::clamp((agreed_ + prior) / (claimed_ + tuning::prior_trust_weight), 0.0,
+                      tuning::most_trust);
+  }
+
+  void learn(double predicted, double came, double weight) {
+    track(claimed_, tuning::trust_memory * weight * predicted * predicted,
+          1 / tuning::trust_memory);
+    track(agreed_, tuning::trust_memory * weight * predicted * came, 1 / tuning::trust_memory);
+  }
+
+  void describe(Archive& archive) {
+    archive("claimed", claimed_);
+    archive("agreed", agreed_);
+  }
+
+ private:
   double claimed_ = 0;  // the discounted sum of predicted^2
   double agreed_ = 0;   // and of predicted * came
 };

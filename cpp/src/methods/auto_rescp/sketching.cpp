@@ -21,7 +21,7 @@ void Calibrator::begin_sketches() {
   leans_.allocate();
   std::ranges::fill(middle_blends_, Blend(0));
   for (Window& window : windows_)
-    window.neighbours.make_room(weights_.size(), window.scores.size());
+    window.neighbours.make_room(window.scores.ring().capacity(), window.scores.size());
 }
 
 void Calibrator::describe_sketches(Archive& archive) {
@@ -40,30 +40,17 @@ void Calibrator::describe_pending_sketches(Archive& archive, const Rows& slots) 
 // where the window has 2 p - s. That takes one pass over the weights, and is smoother than their
 // quantile.
 ByMiddleKnot Calibrator::moves_to_similar(const Target& target, Prediction& prediction) {
-  const Window& window = windows_[target.learner];
+  const Window& window = windows_[teams_.index_of(target)];
   const std::span<const float> scores = window.scores.sorted();
   if (prediction.has_readouts == 0 || scores.empty()) return {};
-  const bool is_weighed = prediction.effective_size > 0 && weighed_slot_ == target.slot;
-  const double total = is_weighed ? weighed_total_ : weigh_keys(target, prediction);
-  const auto share_between = [&](double from, double to) {
-    const auto size = static_cast<double>(scores.size());
-    const std::uint32_t* position = window.scores.positions() + std::lrint(from * size);
-    const std::uint32_t* const end = window.scores.positions() + std::lrint(to * size);
-    std::array<float, 4> sums{};  // which the processor adds side by side
-    for (; end - position >= 4; position += 4) {
-      for (std::size_t i = 0; i < 4; ++i) sums[i] += weights_[position[i]];
-    }
-    for (; position < end; ++position) sums[0] += weights_[*position];
-    return ((sums[0] + sums[1]) + (sums[2] + sums[3])) / total;
-  };
-  const double tail = knot_chance(middle_knots[0]);
-  const double lowest = share_between(0, tail);
-  const ByMiddleKnot below{lowest, lowest + share_between(tail, 0.5),
-                           1 - share_between(1 - tail, 1)};
+  if (!(prediction.effective_size > 0 && weighed_slot_ == target.slot)) weigh(target, prediction);
+  const double total = weights_.of_lowest(scores.size());
   ByMiddleKnot moves{};
   for (std::size_t i = 0; i < moves.size(); ++i) {
     const double chance = knot_chance(middle_knots[i]);
-    const double similar = std::clamp(2 * chance - below[i], tuning::least_similar_chance,
+    const double below =
+        weights_.of_lowest(std::lrint(chance * static_cast<double>(scores.size()))) / total;
+    const double similar = std::clamp(2 * chance - below, tuning::least_similar_chance,
                                       1 - tuning::least_similar_chance);
     moves[i] = interpolated_quantile(scores, similar) - interpolated_quantile(scores, chance);
   }
@@ -74,11 +61,11 @@ Quantiles Calibrator::sketch(const Target& target, Prediction& prediction, const
                              double dependence) {
   if (sketches_ == 0) begin_sketches();
   prediction.sketched = 1;
-  const std::span<const float> scores = windows_[target.learner].scores.sorted();
+  const std::span<const float> scores = windows_[teams_.index_of(target)].scores.sorted();
   const Basis basis = find_basis(target, prediction, learner, dependence);
   Quantiles quantiles = scores.empty() ? Quantiles{} : distribution::quantiles_of(scores);
   const ByMiddleKnot to_similar = moves_to_similar(target, prediction);
-  const double lean = leans_[target.learner].predict(prediction.key);
+  const double lean = leans_[teams_.index_of(target)].predict(prediction.key);
   MiddleInput& input = middle_inputs_[target.slot];
   input.leaning_median =
       basis.centre + prediction.scale * (quantiles[distribution::median_knot] + lean);
@@ -86,7 +73,7 @@ Quantiles Calibrator::sketch(const Target& target, Prediction& prediction, const
   for (std::size_t i = 0; i < shifts.size(); ++i) {
     input.moves[i] = basis.moves(quantiles[middle_knots[i]],
                                  tuning::middle_similarity_gain * to_similar[i], lean);
-    shifts[i] = middle_blends_[target.learner * shifts.size() + i].apply(input.moves[i]);
+    shifts[i] = middle_blends_[teams_.index_of(target) * shifts.size() + i].apply(input.moves[i]);
   }
   distribution::shift_middle(quantiles, shifts);
 
@@ -106,12 +93,12 @@ void Calibrator::learn_middle(const Target& target, const Key& key, double error
   const MiddleInput& input = middle_inputs_[target.slot];
   for (std::size_t i = 0; i < middle_knots.size(); ++i) {
     const double slope = (error < input.quantiles[i] ? 1 : 0) - knot_chance(middle_knots[i]);
-    Blend& blend = middle_blends_[target.learner * middle_knots.size() + i];
+    Blend& blend = middle_blends_[teams_.index_of(target) * middle_knots.size() + i];
     blend.learn(input.moves[i], weight * slope, {}, 0, rate_factor);
   }
   const double rate =
       tuning::lean_learning_rate * rate_factor * std::min(weight, tuning::lean_weight_limit);
-  leans_[target.learner].learn(key, error < input.leaning_median ? -rate / 2 : rate / 2);
+  leans_[teams_.index_of(target)].learn(key, error < input.leaning_median ? -rate / 2 : rate / 2);
 }
 
 void Fallback::mix(const Target& target, const Prediction& prediction, const Overlap& overlap,

@@ -34,7 +34,7 @@ TUNED(exact_tie_share, 0.25)          // ties are the forecast, if this share of
 
 // ---- Running means of the errors and residuals (history.hpp)
 TUNED(base_rate, 0.005)
-TUNED(base_rate_per_observation, 0.05)  // a ceiling on it, where errors overlap
+TUNED(base_rate_per_observation, 0.12)  // a ceiling on it, where errors overlap
 TUNED(least_base, 1e-6)                 // over the errors' size
 TUNED(surge_memory, 2)                  // observations of a table's range of leads,
 TUNED(least_surge_errors, 24)           // or this many errors if that is more
@@ -95,6 +95,8 @@ TUNED(phase_scale_floor, 0.02)        // in bases
 TUNED(phase_score_memory, 100)        // cycles
 TUNED(phase_score_limit, 30)
 TUNED(phase_score_growth, 4)          // and at this many times the phase's mean: one outlier is no proof
+TUNED(plain_phase_scale, 1.3)         // in bases: up to here a phase's size may be noise
+TUNED(borrowed_unit_limit, 1e9)       // a base so many times off their unit resets the borrowed phases
 TUNED(phase_significance, 3)          // standard errors by which a phase's scores must be too large
 
 // ---- Features (features.hpp). Below a `_floor`, a size tells nothing more.
@@ -136,7 +138,7 @@ TUNED(novel_from, 2.1)                // a feature is novel from this many times
 TUNED(novel_span, 2)                  // and wholly so this many further on
 TUNED(usual_size_floor, 1)            // in bases, added to the usual size
 TUNED(usual_size_error_share, 0.5)    // and this much of the recent error and residual
-TUNED(scale_ridge, 100)
+TUNED(scale_ridge, 70)
 TUNED(least_log_scale, -5)
 TUNED(most_log_scale, 2.7)
 TUNED(scale_score_limit, 8)
@@ -155,7 +157,17 @@ TUNED(first_learner_samples, 7)       // errors an observation that train the sh
 TUNED(other_learner_samples, 4)       // and the others, where more would gain a thousandth
 TUNED(mature_observations, 1000)      // after so many,
 TUNED(mature_training_share, 0.5)     // only this share of those errors trains
+TUNED(mature_plain_rate, 0.25)        // and at most this share joins the plain window
 TUNED(admit_all_below, 0.25)          // of a window's room, after which it takes only a sample
+
+// ---- Teams of neighbouring leads (teams.hpp)
+TUNED(most_lone_learners, 6)          // a model with more forms teams,
+TUNED(team_lead_ratio, 2.49)          // whose longest lead is at most this times the shortest
+TUNED(team_samples, 6)                // errors an observation that train a team
+TUNED(team_window, 0.5)               // of the option `window`, for a team's scores,
+TUNED(team_window_misses, 20)         // but enough for so many in the rarest tail
+TUNED(least_team_plain, 96)           // errors in a member's plain window,
+TUNED(team_plain_misses, 4)           // and enough for so many in that tail
 
 // ---- Similarity (features.hpp, neighbours.hpp). A `key_` gain is a coordinate's importance.
 TUNED(key_skew_gain, 3)
@@ -165,6 +177,8 @@ TUNED(key_other_gain, 0.5)
 TUNED(key_limit, 4)
 TUNED(key_covariates, 3)              // how many
 TUNED(longest_weighed_lead, 4)
+TUNED(key_sample_stride, 4)           // the weights' total is estimated from one key in so many,
+TUNED(sample_keys_from, 256)          // once there are more than these
 TUNED(first_sharpness, 0.0078125)
 TUNED(least_sharpness, 1e-4)
 TUNED(most_sharpness, 0.125)

@@ -16,6 +16,7 @@ from rescp.reference.tuning import tuning
 
 if TYPE_CHECKING:
     from rescp._arrays import Floats
+    from rescp.reference.auto_rescp.teams import Team
     from rescp.reference.clock import Actual, Clock, Target
     from rescp.reference.readout import WidthControl
 
@@ -52,12 +53,18 @@ class Blend:
 
 
 class Calibrator:
-    """One learner's."""
+    """One team's."""
 
-    def __init__(self, clock: Clock, learner: Learner, control: WidthControl, weighs: bool) -> None:
-        self._clock, self._learner, self._control, self._weighs = clock, learner, control, weighs
+    def __init__(self, clock: Clock, team: Team, control: WidthControl, is_first: bool) -> None:
+        self._clock, self._control = clock, control
+        is_short = not team.is_shared and team.leads[0] <= tuning.longest_weighed_lead
+        self._weighs = is_first or is_short
         self._rarities = [max(1 - tail / tuning.usual_tail, 0) for tail in clock.tails]
-        self._window = SortedWindow(clock.options["window"])
+        window = clock.options["window"]
+        if team.is_shared:
+            needed = round(tuning.team_window_misses / min(clock.tails))
+            window = min(max(math.ceil(tuning.team_window * window), needed), window)
+        self._window = SortedWindow(window)
         self._keys = np.zeros((KEY_SIZE, self._window.capacity), np.int16)
         self._sharpness = tuning.first_sharpness
         self._blends = [Blend(rarity) for rarity in self._rarities]
@@ -68,22 +75,27 @@ class Calibrator:
         weights: Floats = np.square(np.square(roots))
         return weights
 
-    def predict(self, target: Target, prediction: Prediction, dependence: float) -> None:
-        learner, side = self._learner, self._clock.side
+    def predict(
+        self, target: Target, prediction: Prediction, learner: Learner, dependence: float
+    ) -> None:
+        side = self._clock.side
         scores, positions = self._window.in_order()
         below = None
         if prediction.has_readouts and self._weighs and len(scores):
             weights = self._weights(prediction)
             below = weights[positions].cumsum()
-            prediction.effective_size = below[-1] ** 2 / (weights @ weights)
+            sample = _sample(weights)
+            total = sample.mean() * len(weights)
+            prediction.effective_size = total * sample.sum() / (sample @ sample)
         seen = (
             learner.observations * learner.errors_per_observation / dependence if len(scores) else 0
         )
         window_share = seen / (seen + tuning.gaussian_observations / math.sqrt(learner.rate_factor))
         scale_gap = clip(prediction.base / prediction.scale - 1, tuning.scale_gap_limit)
+        scale_gap /= prediction.phase_excess
         bias_gap = (learner.errors.mean.slow - prediction.bias) / prediction.scale
         bias_gap = clip(bias_gap, tuning.bias_gap_limit) * prediction.has_readouts
-        smoothing = learner.errors.smoothing(prediction.scale)
+        smoothing = learner.errors.smoothing(prediction.scale) / prediction.phase_excess
         excess = prediction.scale / prediction.base - tuning.volatile_from
         margin = tuning.volatile_margin * max(clip(excess, 1), 0)
 
@@ -94,7 +106,7 @@ class Calibrator:
             cuts, pinned = _cuts(tail, prediction)
             even = similar = interpolated_quantiles(scores, *cuts) if len(scores) else np.zeros(2)
             if below is not None:
-                masses = below[-1] * np.array([0.9999 * cuts[0], 1 - 0.9999 * cuts[1]])
+                masses = 0.9999 * total * cuts[0], below[-1] - 0.9999 * total * cuts[1]
                 ranks = below.searchsorted(masses[0], "right"), below.searchsorted(masses[1])
                 similar = scores[np.minimum(ranks, len(scores) - 1)]
             limit = tuning.similarity_move_limit * reach(even)
@@ -133,9 +145,14 @@ class Calibrator:
             prediction.blend_inputs.append(BlendInput(moves, miss_share, errors))
 
     def steer(
-        self, actual: Actual, target: Target, prediction: Prediction, dependence: float
+        self,
+        actual: Actual,
+        target: Target,
+        prediction: Prediction,
+        learner: Learner,
+        dependence: float,
     ) -> None:
-        learner, (least, most) = self._learner, self._clock.limits
+        least, most = self._clock.limits
         error = actual.reachable - target.forecast
         age = dependence * (learner.gap_count + tuning.young_steering_errors)
         gain = 1 + tuning.young_steering * learner.errors_per_observation / age
@@ -143,6 +160,8 @@ class Calibrator:
             if miss_share == 0 or self._clock.levels[index] > target.warm_level:
                 continue
             self._control.learn_level(actual, target, index, miss_share, gain)
+            if not prediction.teaches:
+                continue
             (lower, upper), tail = target.intervals[index], self._clock.tails[index]
             slopes = [
                 ((error < errors[0]) - tail) * (lower > least),
@@ -158,9 +177,19 @@ class Calibrator:
             sharpness = self._sharpness * (1 + tuning.sharpness_rate * learner.rate_factor * excess)
             self._sharpness = min(max(sharpness, tuning.least_sharpness), tuning.most_sharpness)
 
-    def remember(self, target: Target, key: Floats, score: float) -> None:
-        if self._learner.admits(target, self._window, tuning.admit_all_below):
+    def remember(self, target: Target, key: Floats, score: float, learner: Learner) -> None:
+        if learner.admits(target, self._window, tuning.admit_all_below, learner.rate_factor):
             self._keys[:, self._window.push(clip(score, tuning.score_limit))] = key
+
+
+def _sample(weights: Floats) -> Floats:
+    """Of many weights, one from each run of positions, picked by the golden ratio."""
+    if len(weights) <= tuning.sample_keys_from:
+        return weights
+    stride = tuning.key_sample_stride
+    runs = np.arange(len(weights) // stride, dtype=np.int64)
+    sample: Floats = weights[runs * stride + runs * 0x9E3779B9 % 2**32 * stride // 2**32]
+    return sample
 
 
 def _cuts(tail: float, prediction: Prediction) -> tuple[tuple[float, float], tuple[bool, bool]]:

@@ -48,7 +48,9 @@ class PlainWindow:
 
     def learn(self, target: Target, error: float, learner: Learner) -> None:
         self.count = n = self.count + 1
-        if learner.admits(target, self.errors, tuning.plain_admit_all_below):
+        rate = learner.rate_factor ** (2 if learner.team.is_shared else 1)
+        rate = min(rate, tuning.mature_plain_rate) if learner.is_mature else rate
+        if learner.admits(target, self.errors, tuning.plain_admit_all_below, rate):
             self.errors.push(error)
             errors, size = self.errors.in_order()[0], self.errors.size
             self._median = errors[size // 2]
@@ -85,7 +87,11 @@ class Fallback:
 
     def __init__(self, clock: Clock, learner: Learner, control: WidthControl) -> None:
         self._clock, self._learner, self._control = clock, learner, control
-        self._window = PlainWindow(math.ceil(tuning.plain_window * clock.options["window"]))
+        capacity = math.ceil(tuning.plain_window * clock.options["window"])
+        if learner.team.is_shared:
+            needed = round(tuning.team_plain_misses / min(clock.tails))
+            capacity = min(max(needed, tuning.least_team_plain), capacity)
+        self._window = PlainWindow(capacity)
         self._evidence = [Evidence() for _ in clock.levels]
         self._largest_relative_error = 0.0
 
@@ -120,7 +126,7 @@ class Fallback:
                 prediction.rivals.append((modelled, plain, max(unit, abs(plain - modelled).sum())))
             variance = math.sqrt(dependence) * evidence.variance + tuning.least_variance
             earned = prior + tuning.evidence_gain * evidence.sum / math.sqrt(variance)
-            share = 1 - (1 - min(max(earned, 0), 1)) / prediction.phase_factor
+            share = 1 - (1 - min(max(earned, 0), 1)) / prediction.phase_excess
             lower, upper = modelled if share == 1 else plain + share * (modelled - plain)
             target.intervals[index] = lower, upper
 

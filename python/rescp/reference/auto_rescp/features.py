@@ -14,7 +14,8 @@ from rescp.reference.tuning import tuning
 if TYPE_CHECKING:
     from rescp._arrays import Floats
     from rescp.reference.auto_rescp.edges import Edge
-    from rescp.reference.auto_rescp.history import Actuals, Errors, PhaseView
+    from rescp.reference.auto_rescp.history import Actuals, Errors
+    from rescp.reference.auto_rescp.profiles import PhaseView
 
 Features = dict[str, float]
 KEY_SIZE = 16
@@ -55,7 +56,8 @@ class Situation:
     change: float  # from the forecast for the step before
     roughness: float
     lead: int
-    pooled_lead: int | None  # the longest, if leads are pooled
+    pooled_lead: int | None  # the longest that the readouts serve, if any serve several
+    usual_lead: float
 
     @property
     def phase_scale(self) -> float:
@@ -180,7 +182,7 @@ class Situation:
             others[f"x[{i}]"] = standardised
             others[f"x.size[{i}]"] = abs(standardised) - tuning.mean_normal_size
         if self.pooled_lead:
-            others["log_lead"] = tuning.lead_gain * math.log(self.lead / errors.lead)
+            others["log_lead"] = tuning.lead_gain * math.log(self.lead / self.usual_lead)
         return logs | others
 
     def edge_features(self, edge: Edge) -> Features:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
@@ -134,91 +132,3 @@ class Errors:
     def learn_size_for_phase(self, ratio: float) -> None:
         size = min(abs(ratio), tuning.size_for_phase_limit)
         self.size_for_phase = track(self.size_for_phase, size, tuning.size_for_phase_rate)
-
-
-@dataclass(slots=True)
-class Phase:
-    last_error: float = 0
-    last_actual: float = 0
-    fast_error: float = 0
-    slow_error: float = 0
-    actual: float = 0
-    highest: float = 0
-    lowest: float = 0
-    size: float = 0
-    edge_share: float = 0
-    score_size: float = 1
-    score_count: int = 0
-    count: int = 0
-    size_count: int = 0
-
-    def size_or(self, prior: float) -> float:
-        return (self.size * self.size_count + prior) / (self.size_count + 1)
-
-    def learn(self, y: float, is_on_edge: bool, error: float, tamed: float) -> None:
-        self.count = n = min(self.count + 1, tuning.phase_error_memory)
-        closing = tuning.phase_range_rate * (self.highest - self.lowest)
-        self.highest = y if n == 1 else max(self.highest - closing, y)
-        self.lowest = y if n == 1 else min(self.lowest + closing, y)
-        self.last_error, self.last_actual = error, y
-        self.fast_error = track(
-            self.fast_error, tamed, tuning.phase_fast_rate, n + tuning.phase_prior_errors
-        )
-        self.slow_error = track(self.slow_error, tamed, 0, n + tuning.phase_prior_errors)
-        self.actual = track(self.actual, y, tuning.phase_actual_rate, n)
-        self.edge_share = track(self.edge_share, is_on_edge, tuning.phase_edge_rate, n)
-
-    def learn_score(self, size: float) -> None:
-        self.score_count = n = min(self.score_count + 1, tuning.phase_score_memory)
-        most = min(tuning.phase_score_limit, tuning.phase_score_growth * max(self.score_size, 1))
-        self.score_size = track(self.score_size, min(size, most), 0, n + tuning.phase_prior_errors)
-
-    def scale_factor(self, variance: float) -> float:
-        excess, noise = self.score_size - 1, tuning.phase_significance**2 * variance
-        if excess > 0 and excess**2 * self.score_count > noise:
-            return float(1 + excess - noise / (self.score_count * excess))
-        return 1
-
-    def learn_size(self, size: float) -> None:
-        self.size_count = min(self.size_count + 1, tuning.phase_size_memory)
-        self.size = track(self.size, size, 0, self.size_count)
-
-
-class PhaseView(NamedTuple):
-    target: Phase
-    before: Phase
-    after: Phase
-    latest: Phase
-
-
-@dataclass
-class Profiles:
-    """A table of phases for each season. One season alone is a day, and its week is added."""
-
-    seasons: int | tuple[int, ...] | None
-    periods: list[int] = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.periods = sorted(set(np.atleast_1d(self.seasons or 1).tolist()) - {1})
-        self._counts_days = len(self.periods) == 1 and self.periods[0] <= 1440
-        if self._counts_days:
-            self.periods.append(7 * self.periods[0])
-        self._tables = [[Phase() for _ in range(period)] for period in self.periods]
-
-    def learn_phase(self, phase: int) -> None:
-        """The steps count the days only while the phases stay within one."""
-        self._counts_days = self._counts_days and 0 <= phase < self.periods[0]
-
-    def views(self, phase: int, step: int, age: int = 0) -> list[PhaseView]:
-        if self._counts_days and 0 <= phase < (day := self.periods[0]):
-            phase += (step - phase + day // 2) // day * day
-        return [
-            PhaseView(*(table[(phase + shift) % len(table)] for shift in (0, -1, 1, -age)))
-            for table in self._tables
-        ]
-
-    def forget_errors_above(self, limit: float) -> None:
-        for table in self._tables:
-            for place, phase in enumerate(table):
-                if max(phase.size, abs(phase.last_error), abs(phase.slow_error)) > limit:
-                    table[place] = Phase()

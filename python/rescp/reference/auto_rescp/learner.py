@@ -10,7 +10,8 @@ import numpy as np
 
 from rescp.reference.auto_rescp.faults import FaultGuard
 from rescp.reference.auto_rescp.features import FIRST_EDGE_WEIGHTS, KEY_SIZE
-from rescp.reference.auto_rescp.history import Actuals, Errors, Profiles
+from rescp.reference.auto_rescp.history import Actuals, Errors
+from rescp.reference.auto_rescp.profiles import Profiles, Sighting
 from rescp.reference.readout import Ridge
 from rescp.reference.running import clip, track
 from rescp.reference.tuning import tuning
@@ -18,6 +19,7 @@ from rescp.reference.tuning import tuning
 if TYPE_CHECKING:
     from rescp._arrays import Floats
     from rescp.reference.auto_rescp.features import Features, Situation
+    from rescp.reference.auto_rescp.teams import Team
     from rescp.reference.clock import Actual, Target
     from rescp.reference.parts import Window
 
@@ -44,6 +46,7 @@ class Prediction:
     phase_factor: float = 1
     inflation: float = 1
     phase_scale: float = 1
+    teaches: bool = True
     training_weight: float = 0
     effective_size: float = 0
     key: Floats = field(default_factory=lambda: np.zeros(KEY_SIZE))
@@ -51,56 +54,68 @@ class Prediction:
     blend_inputs: list[Any] = field(default_factory=list)  # by level
     rivals: list[Any] = field(default_factory=list)  # likewise
 
-
-def subsampling_draw(target: Target) -> float:
-    """Spread evenly over [0, 1) by the golden ratio."""
-    return (target.step + 1000 * target.lead) * 0x9E3779B9 % 2**32 / 2**32
+    @property
+    def phase_excess(self) -> float:
+        """How many times larger than elsewhere errors surely are at this phase, or 1."""
+        return float(max(self.phase_factor, (self.phase_scale / tuning.plain_phase_scale) ** 2))
 
 
 class Learner:
-    def __init__(self, lead: int, season: Any) -> None:
-        self.lead, self.next_step = lead, 0
-        self.errors, self.profiles = Errors(), Profiles(season)
+    def __init__(self, lead: int, season: Any, team: Team, first: Learner | None) -> None:
+        self.lead, self.team, self.next_step = lead, team, 0
+        self.errors = Errors()
+        self.profiles: Profiles = Profiles(
+            season, first.profiles if first and team.is_shared else None
+        )
         self.faults = FaultGuard(lead, min(self.profiles.periods, default=0))
         self.errors_per_observation, self.observations = 1.0, 0.0
         self.labels: dict[str, list[str]] = {}  # of each readout's features
         self._gap, self.gap_count = 1.0, 0
         self._claimed = self._agreed = 0.0
-        self._usual_sizes, self._usual_count = np.zeros(0), 0  # of the level features
-        self._readouts: dict[str, Ridge] = {}
 
     @property
     def rate_factor(self) -> float:
         return 1 / math.sqrt(self.errors_per_observation)
 
-    def admits(self, target: Target, window: Window, share: float) -> bool:
+    @property
+    def is_mature(self) -> bool:
+        return bool(self.observations > tuning.mature_observations)
+
+    def _draw(self, target: Target) -> float:
+        """Spread evenly over [0, 1) by the golden ratio."""
+        lead = self.team.leads[-1] if self.team.is_shared else target.lead
+        return (target.step - target.lead + 1001 * lead) * 0x9E3779B9 % 2**32 / 2**32
+
+    def admits(self, target: Target, window: Window, share: float, rate: float) -> bool:
         """Once a share of a window is filled, it takes only a sample of errors that overlap."""
-        return window.size < share * window.capacity or subsampling_draw(target) < self.rate_factor
+        return window.size < share * window.capacity or self._draw(target) < rate
 
     def _read_out(self, name: str, features: Features, prediction: Prediction) -> list[float]:
-        if name not in self._readouts:
+        if name not in self.team.readouts:
             settings = {
                 "bias": (
                     1,
                     tuning.bias_ridge,
                     tuning.readout_memory,
-                    tuning.bias_drift / self.lead,
+                    tuning.bias_drift / self.team.leads[-1],
                 ),
                 "scale": (2, tuning.scale_ridge, tuning.readout_memory, 0),
                 "edge": (1, tuning.edge_readout_ridge, tuning.edge_readout_memory, 0),
             }
-            self._readouts[name] = Ridge(len(features), *settings[name])
+            self.team.readouts[name] = Ridge(len(features), *settings[name])
             self.labels[name] = list(features)
             if name == "edge":
-                self._readouts[name].weights[0] = [FIRST_EDGE_WEIGHTS.get(k, 0) for k in features]
+                self.team.readouts[name].weights[0] = [
+                    FIRST_EDGE_WEIGHTS.get(k, 0) for k in features
+                ]
         x = prediction.features[name] = np.fromiter(features.values(), float, len(features))
-        outputs: list[float] = (self._readouts[name].weights @ x).tolist()
+        outputs: list[float] = (self.team.readouts[name].weights @ x).tolist()
         return outputs
 
-    def predict(self, target: Target, now: Situation) -> Prediction:
+    def predict(self, target: Target, now: Situation, teaches: bool) -> Prediction:
         base, has_readouts = self.errors.base, self.errors.residual_count >= tuning.readouts_after
         found = Prediction(self.faults.offset, base, base, abs(now.change), has_readouts)
-        found.tie_chance = self.errors.tie_share
+        found.tie_chance, found.teaches = self.errors.tie_share, teaches
         found.magnitude = max(abs(target.forecast), abs(now.actuals.last))
         if not has_readouts:
             return found
@@ -129,25 +144,26 @@ class Learner:
         found.phase_scale = now.phase_scale
         found.key = now.key(found.bias, found.scale, found.log_scale, found.skew, scale_features)
         samples = tuning.other_learner_samples if target.learner else tuning.first_learner_samples
+        samples = tuning.team_samples if self.team.is_shared else samples
         samples = min(self.errors_per_observation, samples)
-        if self.observations > tuning.mature_observations:
+        if self.is_mature:
             samples *= tuning.mature_training_share
-        if subsampling_draw(target) * self.errors_per_observation < samples:
+        if teaches and self._draw(target) * self.errors_per_observation < samples:
             found.training_weight = 1 / samples
         return found
 
     def _doubt(self, levels: Floats) -> Floats | float:
         """How far the bias could move, down and up, if novel level features were of usual size."""
-        if self._usual_count == 0:
-            self._usual_sizes = 0 * levels
+        if self.team.usual_count == 0:
+            self.team.usual_sizes = 0 * levels
             return 0
         recent_error = (self.errors.size.fast + abs(self.errors.mean.fast)) / self.errors.base
         floor = tuning.usual_size_floor + tuning.usual_size_error_share * recent_error
         novelty = (
-            abs(levels) / (self._usual_sizes + floor) - tuning.novel_from
+            abs(levels) / (self.team.usual_sizes + floor) - tuning.novel_from
         ) / tuning.novel_span
-        weights = self._readouts["bias"].weights[0, : len(levels)] * novelty.clip(0, 1)
-        novel_part, usual_part = weights @ levels, np.linalg.norm(weights * self._usual_sizes)
+        weights = self.team.readouts["bias"].weights[0, : len(levels)] * novelty.clip(0, 1)
+        novel_part, usual_part = weights @ levels, np.linalg.norm(weights * self.team.usual_sizes)
         return np.array([min(-novel_part - usual_part, 0), max(-novel_part + usual_part, 0)])
 
     def learn(self, actual: Actual, target: Target, actuals: Actuals) -> float | None:
@@ -174,7 +190,7 @@ class Learner:
         is_tie = repeats and abs(error - prediction.bias) <= tuning.tie_score * prediction.scale
         outcome = "edge" if is_on_edge else "tie" if is_tie else "residual"
         if prediction.edge_chance > 0 and prediction.training_weight > 0:
-            x, readout = prediction.features["edge"], self._readouts["edge"]
+            x, readout = prediction.features["edge"], self.team.readouts["edge"]
             chance = _chance(*(readout.weights @ x))
             weight = max(chance * (1 - chance), tuning.least_edge_readout_weight)
             readout.learn(x, np.array([(is_on_edge - chance) / weight]), weight)
@@ -211,9 +227,11 @@ class Learner:
         if prediction.training_weight == 0:
             return
         x = prediction.features["bias"]
-        self._usual_count += 1
-        rate = max(tuning.usual_size_rate, 1 / self._usual_count)
-        self._usual_sizes += rate * (abs(x[: len(self._usual_sizes)]) - self._usual_sizes)
+        self.team.usual_count += 1
+        rate = max(tuning.usual_size_rate, 1 / self.team.usual_count)
+        self.team.usual_sizes += rate * (
+            abs(x[: len(self.team.usual_sizes)]) - self.team.usual_sizes
+        )
         weight = min(weight * prediction.training_weight, tuning.bias_information_limit / (x @ x))
         self._fit("bias", x, [came], weight)
         responses = [
@@ -224,7 +242,7 @@ class Learner:
         self._fit("scale", prediction.features["scale"], responses, weight)
 
     def _fit(self, name: str, features: Floats, responses: list[float], weight: float) -> None:
-        readout = self._readouts[name]
+        readout = self.team.readouts[name]
         readout.learn(features, responses - readout.weights @ features, weight)
 
     def _update_means(
@@ -252,13 +270,16 @@ class Learner:
         if prediction.has_readouts:
             limit = tuning.phase_error_limit * expected
             tamed = prediction.bias + clip(error - prediction.bias, limit)
-        y = actuals.last if actual.newest else actual.value
-        for cycle, (phase, *_) in enumerate(self.profiles.views(target.phase, target.step)):
-            phase.learn(y, actuals.edges.holds(actual.value), error, tamed)
-            if has_residual:
-                phase.learn_size(abs(residual))
-            if has_residual and prediction.has_readouts and cycle == 0:
-                phase.learn_score(abs(errors.last_score) * prediction.phase_factor)
+        seen = Sighting(
+            actual=actuals.last if actual.newest else actual.value,
+            is_on_edge=actuals.edges.holds(actual.value),
+            error=error,
+            tamed=tamed,
+            size=abs(residual) if has_residual else None,
+        )
+        if has_residual and prediction.has_readouts:
+            seen.score_size = abs(errors.last_score) * prediction.phase_factor
+        self.profiles.learn(target.phase, target.step, seen)
 
 
 def _chance(logit: float) -> float:

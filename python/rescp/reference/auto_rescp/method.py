@@ -10,6 +10,7 @@ from rescp.reference.auto_rescp.fallback import Fallback
 from rescp.reference.auto_rescp.features import Situation
 from rescp.reference.auto_rescp.history import Actuals
 from rescp.reference.auto_rescp.learner import Learner, Prediction
+from rescp.reference.auto_rescp.teams import form_teams
 from rescp.reference.clock import Actual, Clock, Target
 from rescp.reference.parts import Reservoir, Standardiser, errors_to_resolve
 from rescp.reference.readout import WidthControl, harmonics
@@ -31,14 +32,17 @@ class AutoResCP(Clock):
         self._reservoir = Reservoir(_RESERVOIR | options, n_inputs=2)
         self._standardisers = [Standardiser() for _ in range(options["n_features"])]
         self._actuals = Actuals()
-        self._learners = [Learner(lead, options["season"]) for lead in self.learner_leads]
+        teams = form_teams(self.learner_leads, options["pool"])
+        self._learners: list[Learner] = []
+        for lead, team in zip(self.learner_leads, teams, strict=True):
+            first = next(iter(self._learners), None)
+            self._learners.append(Learner(lead, options["season"], team, first))
+        self._pools_leads = len(teams) < len(self.leads)
+        self._pooled = len(set(teams)) < len(self.leads)
         control = WidthControl(self, options["gamma"], tuning.long_lead_least_log_width)
-        self._calibrators = [
-            Calibrator(
-                self, learner, control, i == 0 or learner.lead <= tuning.longest_weighed_lead
-            )
-            for i, learner in enumerate(self._learners)
-        ]
+        self._calibrators = {
+            team: Calibrator(self, team, control, team is teams[0]) for team in set(teams)
+        }
         self._fallbacks = [Fallback(self, learner, control) for learner in self._learners]
         # Each lead's last two forecasts: (step, forecast, roughness), by (lead, step % 2).
         self._recent: dict[tuple[int, int], tuple[int, float, float]] = {}
@@ -64,11 +68,15 @@ class AutoResCP(Clock):
     def _issue(self, targets: list[Target]) -> None:
         for target in targets:
             learner = self._learners[target.learner]
+            team = learner.team
+            mates = [one for one in targets if one.lead in team.leads] if team.is_shared else []
+            teaches = not mates or team.teacher(mates) is target
             change, roughness = self._path(target)
             self._recent[target.lead, target.step % 2] = target.step, target.forecast, roughness
             if learner.errors.base == 0:  # no error has had a size yet
                 error = learner.errors.repeats.value
-                target.context, target.intervals = Prediction(), [(error, error)] * len(self.levels)
+                target.context = Prediction(teaches=teaches)
+                target.intervals = [(error, error)] * len(self.levels)
                 continue
             periods, age = learner.profiles.periods, target.step + 1 - learner.next_step
             now = Situation(
@@ -85,11 +93,16 @@ class AutoResCP(Clock):
                 change=change,
                 roughness=roughness,
                 lead=target.lead,
-                pooled_lead=learner.lead if len(self._learners) < len(self.leads) else None,
+                pooled_lead=team.leads[-1] if self._pooled else None,
+                usual_lead=(
+                    learner.errors.lead
+                    if self._pools_leads
+                    else math.sqrt(team.leads[0] * team.leads[-1])
+                ),
             )
-            target.context = prediction = learner.predict(target, now)
+            target.context = prediction = learner.predict(target, now, teaches)
             fallback = self._fallbacks[target.learner]
-            self._calibrators[target.learner].predict(target, prediction, fallback.dependence)
+            self._calibrators[team].predict(target, prediction, learner, fallback.dependence)
             fallback.mix(target, prediction, self._actuals.edges)
             if self._actuals.is_stale and self._actuals.repeats.count >= target.lead:
                 stale = self._actuals.repeats.value - target.forecast
@@ -105,11 +118,12 @@ class AutoResCP(Clock):
 
     def _learn_from(self, actual: Actual, target: Target) -> None:
         learner, prediction = self._learners[target.learner], target.context
-        calibrator, fallback = self._calibrators[target.learner], self._fallbacks[target.learner]
+        calibrator, fallback = self._calibrators[learner.team], self._fallbacks[target.learner]
         if not learner.faults.pauses_learning(self._actuals, learner.errors, actual.value):
-            calibrator.steer(actual, target, prediction, fallback.dependence)
-        if (score := learner.learn(actual, target, self._actuals)) is not None:
-            calibrator.remember(target, prediction.key, score)
+            calibrator.steer(actual, target, prediction, learner, fallback.dependence)
+        score = learner.learn(actual, target, self._actuals)
+        if score is not None and prediction.teaches:
+            calibrator.remember(target, prediction.key, score, learner)
         is_stale = actual.newest and self._actuals.is_stale
         if not is_stale or self._actuals.edges.remembers(actual.value, 1):
             fallback.judge(actual, target, prediction)
