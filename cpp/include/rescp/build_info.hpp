@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "rescp/export.h"
+
 namespace rescp {
 
 struct BuildInfo {
@@ -15,6 +17,6 @@ struct BuildInfo {
 };
 
 // The environment variable RESCP_ISA, read once, caps the instruction set.
-BuildInfo build_info();
+RESCP_API BuildInfo build_info();
 
 }  // namespace rescp

@@ -44,6 +44,16 @@ struct Stats {
   double recent_coverage;   // the same, as a running mean over about the last 200
   double mean_width;        // of those that were finite
   std::int64_t warming_up;  // the scored intervals that were open, because they came too early
+
+  // The members, under the names that Python and C use.
+  static void members(auto&& member) {
+    member("issued", &Stats::issued);
+    member("scored", &Stats::scored);
+    member("warming_up", &Stats::warming_up);
+    member("coverage", &Stats::coverage);
+    member("recent_coverage", &Stats::recent_coverage);
+    member("mean_width", &Stats::mean_width);
+  }
 };
 
 // Why the intervals of one horizon are what they are now.

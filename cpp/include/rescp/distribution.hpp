@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "rescp/data.hpp"
+#include "rescp/export.h"
 #include "rescp/options.hpp"
 
 namespace rescp {
@@ -18,7 +19,7 @@ namespace rescp {
 // Results have the axes series and horizon, with the argument's axis last and paths first. Queries
 // do not allocate, and may be made from several threads. A NaN forecast gives NaN. In the warm-up,
 // quantiles and intervals are open, and the rest is NaN.
-class Distribution {
+class RESCP_API Distribution {
  public:
   [[nodiscard]] std::size_t series() const;
   [[nodiscard]] std::size_t horizons() const;
@@ -48,8 +49,8 @@ class Distribution {
   [[nodiscard]] std::string to_bytes() const;
   static Distribution from_bytes(std::string_view bytes);
 
-  struct Parts;  // see cpp/src/distribution/parts.hpp
-  explicit Distribution(std::shared_ptr<const Parts> parts);
+  struct RESCP_INTERNAL Parts;  // see cpp/src/distribution/parts.hpp
+  RESCP_INTERNAL explicit Distribution(std::shared_ptr<const Parts> parts);
 
  private:
   std::shared_ptr<const Parts> parts_;

@@ -19,5 +19,7 @@ inline constexpr std::uint64_t model_bytes = std::uint64_t{4} << 30;
 inline constexpr std::uint64_t panel_bytes = std::uint64_t{16} << 30;
 // Of any actual, forecast or covariate: sums of squared differences must stay finite.
 inline constexpr double magnitude = 1e100;
+// Of a factor given to `rescale`, of its inverse, and of the product of all so far.
+inline constexpr double rescaling = 1e30;
 
 }  // namespace rescp::limits

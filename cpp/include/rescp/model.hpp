@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 
 #include "rescp/data.hpp"
 #include "rescp/distribution.hpp"
+#include "rescp/export.h"
 #include "rescp/limits.hpp"
 #include "rescp/options.hpp"
 
@@ -18,11 +20,13 @@ namespace rescp {
 
 class Backtest;
 class Clock;
+class RecordWriter;
 
 // Intervals for one series. Bad input throws std::invalid_argument before anything changes.
-// `predict`, `update` and `backfill` do not allocate, lock or make system calls.
+// `predict`, `update`, `backfill`, `rescale` and `snapshot` do not allocate, lock or make system
+// calls.
 // Use a model from one thread at a time.
-class Model {
+class RESCP_API Model {
  public:
   explicit Model(const MethodOptions& method, const Options& options = {}, Metadata metadata = {});
   Model(const Model& other);
@@ -38,6 +42,9 @@ class Model {
   void update(double y);
   // Gives an actual that was missing, at most `max_delay` steps late.
   void backfill(std::int64_t step, double y);
+  // From now on all values are `factor` times what they were, as 1 / 7 after a 7:1 split. Pending
+  // forecasts and the limits go along. The grid stays, unless a new `tick` is given.
+  void rescale(double factor, std::optional<double> tick = {});
 
   // The predict and update loop over arrays aligned by target: row t forecasts y[t].
   // The forecasts may run up to the longest horizon past `y`.
@@ -75,11 +82,17 @@ class Model {
   static Model from_bytes(std::string_view bytes);
   void save(const std::filesystem::path& path) const;
   static Model load(const std::filesystem::path& path);
+  // Writes what `to_bytes` gives to the front of `memory`, and returns its length. The rest of
+  // `memory` is workspace.
+  [[nodiscard]] std::size_t snapshot(std::span<char> memory) const;
+  // Enough for every later snapshot, unless the model is asked for distributions.
+  [[nodiscard]] std::size_t snapshot_size() const;
 
  private:
   friend class Panel;
-  void require_own_clock() const;
-  void play(const Backtest& backtest, const Bounds& bounds, const Poll& poll);
+  RESCP_INTERNAL void write(RecordWriter& records) const;
+  RESCP_INTERNAL void require_own_clock() const;
+  RESCP_INTERNAL void play(const Backtest& backtest, const Bounds& bounds, const Poll& poll);
 
   std::unique_ptr<Clock> clock_;
   Metadata metadata_;

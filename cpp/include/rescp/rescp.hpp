@@ -6,3 +6,4 @@
 #include "rescp/model.hpp"
 #include "rescp/options.hpp"
 #include "rescp/panel.hpp"
+#include "rescp/snapshot.hpp"

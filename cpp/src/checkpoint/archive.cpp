@@ -51,6 +51,7 @@ void Archive::transfer(std::string_view name, Type type, void* first, std::size_
       size * (table_.rows != nullptr ? table_.rows->size() * table_.width : 1);
   if (saving()) {
     char* out = writer_->add(name, type, total);
+    if (out == nullptr) return;
     for_each_piece(first, size, [&](const char* piece, std::size_t length) {
       copy_piece(std::exchange(out, out + length), piece, length);
     });

@@ -7,6 +7,7 @@
 //   skipped. So give a member a new name when its meaning or its length changes.
 // - Records hold logical values: no padding, no tile order and nothing that is unused.
 // - A crafted file cannot make a model read out of bounds. See `require`.
+// - Saving allocates nothing, for the sake of snapshots. See `stream` and `temporary`.
 //
 // Not a goal: reading what a later release wrote.
 #pragma once
@@ -21,8 +22,10 @@
 #include <vector>
 
 #include "buffer.hpp"
+#include "checkpoint/record_writer.hpp"
 #include "checkpoint/records.hpp"
 #include "checkpoint/reshape.hpp"
+#include "checkpoint/temporary.hpp"
 #include "rescp/data.hpp"
 
 namespace rescp {
@@ -31,8 +34,9 @@ namespace rescp {
 class Rows {
  public:
   Rows() = default;
-  explicit Rows(std::vector<std::uint32_t> chosen)
+  explicit Rows(Temporary<std::uint32_t> chosen)
       : count_(chosen.size()), chosen_(std::move(chosen)) {}
+  explicit Rows(std::vector<std::uint32_t> chosen) : Rows(Temporary(std::move(chosen))) {}
   static Rows first(std::size_t count) {
     Rows rows;
     rows.count_ = count;
@@ -40,12 +44,12 @@ class Rows {
   }
 
   [[nodiscard]] std::size_t size() const { return count_; }
-  [[nodiscard]] bool are_first() const { return chosen_.empty(); }
+  [[nodiscard]] bool are_first() const { return chosen_.size() == 0; }
   std::size_t operator[](std::size_t i) const { return are_first() ? i : chosen_[i]; }
 
  private:
   std::size_t count_ = 0;
-  std::vector<std::uint32_t> chosen_;
+  Temporary<std::uint32_t> chosen_;
 };
 
 class Archive {
@@ -96,7 +100,33 @@ class Archive {
     if (!loading()) return;
     if (const auto record = reader_.find(name)) items = record->numbers<T>();
   }
+  template <Number T>
+  void any_numbers(std::string_view name, Temporary<T>& items) {
+    if (saving()) return writer_->numbers<T>(name, items.items());
+    std::vector<T> loaded;
+    any_numbers(name, loaded);
+    items = Temporary(std::move(loaded));
+  }
   void text(std::string_view name, std::string& text);
+
+  // While saving: a record of values that do not lie side by side. See RecordWriter::stream.
+  template <Number T>
+  void stream(std::string_view name, std::size_t count, const auto& write) {
+    if (saving()) writer_->stream<T>(name, count, write);
+  }
+  void stream_text(std::string_view name, std::size_t size, const auto& write) {
+    if (saving()) writer_->stream<char>(name, size, write, Type::text);
+  }
+  // An array that lasts at most until the end of the `reusing_workspace` around it.
+  template <class T>
+  Temporary<T> temporary(std::size_t size) {
+    return {writer_, size};
+  }
+  void reusing_workspace(const auto& work) { saving() ? writer_->reusing_workspace(work) : work(); }
+  // For what can grow and is not a `Buffer`: how many bytes more a later save may need.
+  void allow_growth(std::size_t size) {
+    if (saving()) writer_->allow_growth(size);
+  }
 
   // A counter that only grows; the bound keeps sums of two from overflowing.
   void count(std::string_view name, std::int64_t& item) {
@@ -170,21 +200,29 @@ class Archive {
   void table(std::string_view name, Buffer<T>& buffer, const Rows& rows, std::size_t width = 1,
              std::size_t stride = 0) {
     scratch(buffer);
-    if (!transfers()) return;
+    if (transfers()) table_from(name, buffer[0], rows, width, stride);
+  }
+  // The same for any array, from its first item.
+  template <class T>
+  void table_from(std::string_view name, T& first, const Rows& rows, std::size_t width = 1,
+                  std::size_t stride = 0) {
     table_ = {&rows, (stride == 0 ? width : stride) * sizeof(T), width, sizeof(T)};
-    (*this)(name, buffer[0]);
+    (*this)(name, first);
     table_ = {};
   }
 
   // Which of `count` candidates have a row in the tables that follow. `is_used(i)` is asked only
   // when saving. Returns `row_of(i)` for each.
   Rows choose_rows(std::size_t count, const auto& is_used, const auto& row_of) {
-    std::vector<std::uint32_t> chosen;
+    auto chosen = temporary<std::uint32_t>(saving() ? count : 0);
+    std::size_t used = 0;
     for (std::uint32_t i = 0; saving() && i < count; ++i) {
-      if (is_used(i)) chosen.push_back(i);
+      if (is_used(i)) chosen[used++] = i;
     }
+    chosen.keep(used);
+    allow_growth((count - used) * sizeof(std::uint32_t));
     any_numbers("rows", chosen);
-    for (std::uint32_t& i : chosen) {
+    for (std::uint32_t& i : chosen.items()) {
       require([&] { return i < count; });
       i = static_cast<std::uint32_t>(row_of(i));
     }
@@ -196,6 +234,7 @@ class Archive {
   void scratch(Buffer<T>& buffer) {
     memory_bytes_ += buffer.size() * sizeof(T) + allocation_overhead;
     if (allocating()) buffer.allocate();
+    allow_growth(buffer.size() * sizeof(T));
   }
 
   // A checksum does not stop a crafted file. Values that index memory, end a loop or become an

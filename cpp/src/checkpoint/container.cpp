@@ -7,6 +7,7 @@
 #include "checkpoint/files.hpp"
 #include "checkpoint/format1/format1.hpp"
 #include "engine/clock.hpp"
+#include "rescp/snapshot.hpp"
 
 namespace rescp {
 namespace {
@@ -20,8 +21,8 @@ constexpr std::size_t length_offset = 16;
 constexpr std::size_t header_size = 24;
 constexpr std::size_t checksum_size = 4;
 
-void append(std::string& bytes, auto number) {
-  bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
+void append(RecordWriter& records, auto number) {
+  if (char* room = records.extend(sizeof number)) std::memcpy(room, &number, sizeof number);
 }
 
 void check_header(std::string_view bytes) {
@@ -34,11 +35,25 @@ void check_header(std::string_view bytes) {
   }
 }
 
-// A list of one number is stored as that number is, and an option that takes lists accepts both.
+// As the `Setting` that it stands for.
+template <class Value>
+void write_option(RecordWriter& records, std::string_view name, const Value& value) {
+  if constexpr (std::is_enum_v<Value>) {
+    records.text(name, name_of(value));
+  } else if constexpr (std::is_arithmetic_v<Value>) {
+    records.number<double>(name, value);
+  } else if constexpr (std::is_same_v<Value, std::optional<double>>) {
+    records.numbers<double>(name, value ? std::span(&*value, 1) : std::span<const double>());
+  } else {
+    records.stream<double>(name, value.size(), [&](auto& put) {
+      for (const double number : value) put(number);
+    });
+  }
+}
+
 Setting read_setting(const Record& record) {
   if (record.type == Type::text) return std::string(record.text());
-  std::vector<double> numbers = record.numbers<double>();
-  return numbers.size() == 1 ? Setting(numbers[0]) : Setting(std::move(numbers));
+  return setting_of(record.numbers<double>());
 }
 
 }  // namespace
@@ -53,19 +68,18 @@ CheckpointKind checkpoint_kind(std::string_view bytes) {
   return bytes[kind_offset] == 0 ? CheckpointKind::model : CheckpointKind::panel;
 }
 
-void write_configuration(RecordWriter& records, const Configuration& configuration,
+void save_snapshot(std::string_view bytes, const std::filesystem::path& path) {
+  const CheckpointReader checked(bytes, checkpoint_kind(bytes));
+  write_atomically(path, bytes);
+}
+
+void write_configuration(RecordWriter& records, const MethodOptions& method, const Options& options,
                          const Metadata& metadata) {
-  records.text("method", name_of(configuration.method));
+  records.text("method", name_of(method));
   records.group("options", [&] {
-    for (const auto& [name, setting] : to_settings(configuration)) {
-      if (const auto* one = std::get_if<double>(&setting)) {
-        records.number(name, *one);
-      } else if (const auto* list = std::get_if<std::vector<double>>(&setting)) {
-        records.numbers<double>(name, *list);
-      } else {
-        records.text(name, std::get<std::string>(setting));
-      }
-    }
+    for_each_option(method, options, [&](const char* name, const auto& value) {
+      write_option(records, name, value);
+    });
   });
   records.group("metadata", [&] {
     for (const auto& [key, value] : metadata) {
@@ -85,21 +99,20 @@ Configuration checked_configuration(std::string_view method, Settings settings) 
   }
 }
 
-CheckpointWriter::CheckpointWriter(CheckpointKind kind, const Configuration& configuration,
-                                   const Metadata& metadata, std::size_t expected_size)
-    : bytes_(magic) {
-  bytes_.reserve(expected_size);
-  append(bytes_, format_version);
-  append(bytes_, static_cast<std::uint32_t>(kind));
-  append(bytes_, std::uint64_t{0});  // the length, known at `seal`
-  write_configuration(records_, configuration, metadata);
+void begin_checkpoint(RecordWriter& records, CheckpointKind kind) {
+  if (char* room = records.extend(magic.size())) magic.copy(room, magic.size());
+  append(records, format_version);
+  append(records, static_cast<std::uint32_t>(kind));
+  append(records, std::uint64_t{0});  // the length, known once it is sealed
 }
 
-std::string CheckpointWriter::seal() {
-  const std::uint64_t length = bytes_.size() + checksum_size;
-  std::memcpy(&bytes_[length_offset], &length, sizeof length);
-  append(bytes_, crc32(bytes_));
-  return std::move(bytes_);
+void seal_checkpoint(RecordWriter& records) {
+  char* const checksum_room = records.extend(checksum_size);
+  if (checksum_room == nullptr) return;
+  const std::uint64_t length = records.size();
+  std::memcpy(records.data() + length_offset, &length, sizeof length);
+  const std::uint32_t checksum = crc32({records.data(), length - checksum_size});
+  std::memcpy(checksum_room, &checksum, checksum_size);
 }
 
 CheckpointReader::CheckpointReader(std::string_view bytes, CheckpointKind kind) {

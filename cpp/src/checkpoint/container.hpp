@@ -4,10 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
-#include "checkpoint/records.hpp"
+#include "checkpoint/record_writer.hpp"
 #include "engine/settings.hpp"
 #include "rescp/data.hpp"
 
@@ -20,22 +21,33 @@ std::string read_checkpoint(const std::filesystem::path& path);
 // What the header says, before the rest is checked.
 CheckpointKind checkpoint_kind(std::string_view bytes);
 
-class CheckpointWriter {
- public:
-  // Reserves `expected_size`, so that a large checkpoint is not copied as it grows.
-  CheckpointWriter(CheckpointKind kind, const Configuration& configuration,
-                   const Metadata& metadata, std::size_t expected_size);
-  CheckpointWriter(const CheckpointWriter&) = delete;
-  CheckpointWriter& operator=(const CheckpointWriter&) = delete;
-  ~CheckpointWriter() = default;
+// A checkpoint is written by these two, with its records in between.
+void begin_checkpoint(RecordWriter& records, CheckpointKind kind);
+void seal_checkpoint(RecordWriter& records);
 
-  RecordWriter& records() { return records_; }
-  std::string seal();
-
- private:
-  std::string bytes_;
-  RecordWriter records_{bytes_};
-};
+// The three places to which `write(records)` can write a checkpoint: a new string, which is not
+// copied as it grows up to `expected_size`; the caller's memory; or none, to learn an ample size.
+std::string checkpoint_bytes(std::size_t expected_size, const auto& write) {
+  std::string bytes;
+  bytes.reserve(expected_size);
+  RecordWriter records(bytes);
+  write(records);
+  return bytes;
+}
+std::size_t write_snapshot(std::span<char> memory, const auto& write) {
+  RecordWriter records(memory);
+  write(records);
+  if (!records.fits()) {
+    refuse("the snapshot does not fit in ", memory.size(),
+           " bytes; give it snapshot_size, which is ", records.ample_size());
+  }
+  return records.size();
+}
+std::size_t ample_snapshot_size(const auto& write) {
+  RecordWriter records{std::span<char>()};
+  write(records);
+  return records.ample_size();
+}
 
 class CheckpointReader {
  public:
@@ -57,7 +69,7 @@ class CheckpointReader {
 };
 
 // The records of the options and metadata, which the readers of old formats write too.
-void write_configuration(RecordWriter& records, const Configuration& configuration,
+void write_configuration(RecordWriter& records, const MethodOptions& method, const Options& options,
                          const Metadata& metadata);
 // From stored options. Refuses as corrupt what a constructor would refuse.
 Configuration checked_configuration(std::string_view method, Settings settings);

@@ -106,16 +106,4 @@ GroupReader GroupReader::group(std::string_view name) {
   return record ? GroupReader(*record) : GroupReader();
 }
 
-char* RecordWriter::add(std::string_view name, Type type, std::size_t size) {
-  const std::uint64_t stored_size = size;
-  const std::size_t start = bytes_.size();
-  bytes_.resize(start + 1 + name.size() + 1 + sizeof stored_size + size);
-  char* out = &bytes_[start];
-  *out++ = static_cast<char>(name.size());
-  out += name.copy(out, name.size());
-  *out++ = static_cast<char>(type);
-  std::memcpy(out, &stored_size, sizeof stored_size);
-  return out + sizeof stored_size;
-}
-
 }  // namespace rescp

@@ -93,38 +93,4 @@ class GroupReader {
   ByteReader cursor_;
 };
 
-// Appends records to a string.
-class RecordWriter {
- public:
-  explicit RecordWriter(std::string& bytes) : bytes_(bytes) {}
-
-  // Returns room for the content, which is valid until the next call.
-  char* add(std::string_view name, Type type, std::size_t size);
-  void add(std::string_view name, Type type, std::string_view content) {
-    content.copy(add(name, type, content.size()), content.size());
-  }
-  void text(std::string_view name, std::string_view text) { add(name, Type::text, text); }
-
-  template <Number T>
-  void numbers(std::string_view name, std::span<const T> values) {
-    add(name, type_of<T>(), {reinterpret_cast<const char*>(values.data()), values.size_bytes()});
-  }
-  template <Number T>
-  void number(std::string_view name, T value) {
-    numbers<T>(name, {&value, 1});
-  }
-
-  // The records that `write()` adds go inside.
-  void group(std::string_view name, const auto& write) {
-    add(name, Type::group, std::size_t{0});
-    const std::size_t start = bytes_.size();
-    write();
-    const std::uint64_t size = bytes_.size() - start;
-    std::memcpy(&bytes_[start - sizeof size], &size, sizeof size);
-  }
-
- private:
-  std::string& bytes_;
-};
-
 }  // namespace rescp

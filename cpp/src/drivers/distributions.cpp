@@ -61,15 +61,25 @@ void Model::run_quantiles(std::span<const double> y, const Forecasts& forecasts,
   play(backtest, {}, poll);
 }
 
-Distribution Panel::predict_distribution(const Forecasts& forecasts) {
-  auto parts = checked_parts(method_, options_, size(), forecasts);
+Distribution Panel::distribution_at(Places places, const Forecasts& forecasts) {
+  auto parts = checked_parts(method_, options_, places.size(), forecasts);
   if (shared_) {
     issue(*shared_, forecasts, *parts, 0);
   } else {
-    parallel_for(size(), n_threads_, model_bytes_,
-                 [&](std::size_t series) { issue(clock(series), forecasts, *parts, series); });
+    parallel_for(places.size(), n_threads_, model_bytes_,
+                 [&](std::size_t i) { issue(clock(places[i]), forecasts, *parts, i); });
   }
   return Distribution(std::move(parts));
+}
+
+Distribution Panel::predict_distribution(const Forecasts& forecasts) {
+  return distribution_at(all_, forecasts);
+}
+
+Distribution Panel::predict_distribution(Places places, const Forecasts& forecasts) {
+  require_own_clocks();
+  check_places(places);
+  return distribution_at(places, forecasts);
 }
 
 void Panel::run_quantiles(std::size_t ticks, std::span<const double> y, const Forecasts& forecasts,

@@ -45,8 +45,8 @@ Model& Model::operator=(Model other) noexcept {
 void Model::require_own_clock() const {
   if (!is_in_panel_) return;
   refuse(
-      "this series belongs to a panel, whose series share one clock; call update, run or fit on "
-      "the panel, give a new series its history in the panel's add, or work on a copy");
+      "this series belongs to a panel, which moves its clock; give the panel's update only this "
+      "series, give a new series its history in the panel's add, or work on a copy");
 }
 
 void Model::predict(const Forecasts& forecasts, const Bounds& bounds) {
@@ -73,6 +73,10 @@ void Model::backfill(std::int64_t step, double y) {
   clock_->backfill(step, y);
 }
 
+void Model::rescale(double factor, std::optional<double> tick) {
+  clock_->set_unit(clock_->rescaled_unit(factor, tick));
+}
+
 void Model::run(std::span<const double> y, const Forecasts& forecasts, const Bounds& bounds,
                 const Poll& poll) {
   require_own_clock();
@@ -89,7 +93,7 @@ void Model::fit(std::span<const double> y, const Forecasts& forecasts, const Pol
 }
 
 const MethodOptions& Model::method() const { return clock_->method_options(); }
-const Options& Model::options() const { return clock_->layout().options; }
+const Options& Model::options() const { return clock_->options(); }
 std::int64_t Model::time() const { return clock_->time(); }
 std::int64_t Model::warmup() const { return clock_->warmup(); }
 std::int64_t Model::missing() const { return clock_->missing(); }
@@ -116,10 +120,23 @@ Explanation Model::explain(int horizon, std::size_t top) {
   return heaviest;
 }
 
+void Model::write(RecordWriter& records) const {
+  begin_checkpoint(records, CheckpointKind::model);
+  write_configuration(records, method(), options(), metadata_);
+  records.group("series", [&] { clock_->save(records); });
+  seal_checkpoint(records);
+}
+
 std::string Model::to_bytes() const {
-  CheckpointWriter writer(CheckpointKind::model, {method(), options()}, metadata_, memory_bytes());
-  writer.records().group("series", [&] { clock_->save(writer.records()); });
-  return writer.seal();
+  return checkpoint_bytes(memory_bytes(), [&](RecordWriter& records) { write(records); });
+}
+
+std::size_t Model::snapshot(std::span<char> memory) const {
+  return write_snapshot(memory, [&](RecordWriter& records) { write(records); });
+}
+
+std::size_t Model::snapshot_size() const {
+  return ample_snapshot_size([&](RecordWriter& records) { write(records); });
 }
 
 Model Model::from_bytes(std::string_view bytes) {

@@ -72,13 +72,19 @@ std::uint64_t Panel::memory_bytes() const {
 }
 
 void Panel::require_new(const SeriesId& id) const {
-  if (by_id_.contains(id)) refuse("series ", quoted(id), " is given twice; ids must be distinct");
+  if (places_.contains(id)) refuse("series ", quoted(id), " is given twice; ids must be distinct");
   require_room(size() + 1);
 }
 
-void Panel::require_known(const SeriesId& id) const {
-  if (by_id_.contains(id)) return;
+std::size_t Panel::place(const SeriesId& id) const {
+  const auto found = places_.find(id);
+  if (found != places_.end()) return found->second;
   throw std::out_of_range(join("the panel has no series ", quoted(id), "; see its ids"));
+}
+
+const SeriesId& Panel::id(std::size_t place) const {
+  if (place < size()) return ids_[place];
+  throw std::out_of_range(join("the panel has no series at place ", place, "; it has ", size()));
 }
 
 std::shared_ptr<Model> Panel::make_series(const SeriesId& id) const {
@@ -111,65 +117,134 @@ void Panel::add(const SeriesId& id, std::span<const double> y, const Forecasts& 
 
 void Panel::append(const SeriesId& id, const std::shared_ptr<Model>& model) {
   if (model) model->is_in_panel_ = true;
+  places_.emplace(id, size());
+  all_.push_back(size());
+  is_chosen_.push_back(0);
   ids_.push_back(id);
   models_.push_back(model);
-  by_id_.emplace(id, model);
 }
 
 void Panel::remove(const SeriesId& id) {
-  require_known(id);
-  const auto place = std::find(ids_.begin(), ids_.end(), id) - ids_.begin();
+  const std::size_t leaving = place(id);
   if (shared_) {
-    shared_->remove(place);
+    shared_->remove(leaving);
   } else {
-    models_[place]->is_in_panel_ = false;
+    models_[leaving]->is_in_panel_ = false;
   }
-  by_id_.erase(id);
-  models_.erase(models_.begin() + place);
-  ids_.erase(ids_.begin() + place);
+  places_.erase(id);
+  for (auto& [other, place] : places_) place -= place > leaving ? 1 : 0;
+  all_.pop_back();
+  is_chosen_.pop_back();
+  models_.erase(models_.begin() + static_cast<std::ptrdiff_t>(leaving));
+  ids_.erase(ids_.begin() + static_cast<std::ptrdiff_t>(leaving));
 }
 
 std::shared_ptr<Model> Panel::at(const SeriesId& id) const {
-  require_known(id);
+  const std::size_t series = place(id);
   if (shared_)
     refuse("series ", quoted(id),
            " shares the panel's learners and has no model of its own; see the panel's stats");
-  return by_id_.at(id);
+  return models_[series];
+}
+
+void Panel::require_own_clocks() const {
+  if (!shared_) return;
+  refuse(
+      "series that share have one clock, and cannot tick apart; give all of them, with NaN where "
+      "one has no value, or leave out share");
+}
+
+void Panel::check_places(Places places) {
+  for (const std::size_t series : places) static_cast<void>(id(series));
+  const auto twice = std::ranges::find_if(
+      places, [&](std::size_t series) { return std::exchange(is_chosen_[series], 1) != 0; });
+  for (const std::size_t series : places) is_chosen_[series] = 0;
+  if (twice != places.end())
+    refuse("series ", quoted(ids_[*twice]), " is given twice; give each once");
+}
+
+// Calls `check(i)` for each of the places, and adds the series' id to a refusal.
+void Panel::check_each(Places places, const auto& check) const {
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    try {
+      check(i);
+    } catch (const std::invalid_argument& reason) {
+      refuse("series ", quoted(ids_[places[i]]), ": ", reason.what());
+    }
+  }
+}
+
+void Panel::predict_at(Places places, const Forecasts& forecasts, const Bounds& bounds) {
+  const std::size_t horizons = options_.horizons.size();
+  check_forecasts(options_, forecasts, places.size() * horizons);
+  check_bounds(options_, forecasts, bounds);
+  if (shared_) return shared_->issue({forecasts, bounds});
+  parallel_for(places.size(), n_threads_, model_bytes_,
+               [&](std::size_t i) { clock(places[i]).issue({forecasts, bounds, i * horizons}); });
+}
+
+void Panel::update_at(Places places, std::span<const double> y) {
+  check_size("y", y.size(), places.size());
+  check_values("y", y);
+  if (shared_) return shared_->update(y);
+  parallel_for(places.size(), n_threads_, model_bytes_,
+               [&](std::size_t i) { clock(places[i]).update(y[i]); });
+}
+
+void Panel::backfill_at(Places places, std::int64_t step, std::span<const double> y) {
+  check_size("y", y.size(), places.size());
+  check_values("y", y);
+  check_each(places, [&](std::size_t i) {
+    if (shared_) return shared_->check_backfill(i, step, y[i]);
+    // The step means nothing to a series on a clock of its own that is left as it is.
+    const Clock& own = clock(places[i]);
+    if (own.time() == time_ || !std::isnan(y[i])) own.check_backfill(step, y[i]);
+  });
+  if (shared_) return shared_->backfill(step, y);
+  parallel_for(places.size(), n_threads_, model_bytes_,
+               [&](std::size_t i) { clock(places[i]).backfill(step, y[i]); });
 }
 
 void Panel::predict(const Forecasts& forecasts, const Bounds& bounds) {
-  const std::size_t horizons = options_.horizons.size();
-  check_forecasts(options_, forecasts, size() * horizons);
-  check_bounds(options_, forecasts, bounds);
-  if (shared_) return shared_->issue({forecasts, bounds});
-  parallel_for(size(), n_threads_, model_bytes_, [&](std::size_t series) {
-    clock(series).issue({forecasts, bounds, series * horizons});
-  });
+  predict_at(all_, forecasts, bounds);
 }
 
 void Panel::update(std::span<const double> y) {
-  check_size("y", y.size(), size());
-  check_values("y", y);
+  update_at(all_, y);
   ++time_;
-  if (shared_) return shared_->update(y);
-  parallel_for(size(), n_threads_, model_bytes_,
-               [&](std::size_t series) { clock(series).update(y[series]); });
 }
 
-void Panel::backfill(std::int64_t step, std::span<const double> y) {
-  check_size("y", y.size(), size());
-  check_values("y", y);
-  for (std::size_t series = 0; series < size(); ++series) {
-    try {
-      shared_ ? shared_->check_backfill(series, step, y[series])
-              : clock(series).check_backfill(step, y[series]);
-    } catch (const std::invalid_argument& reason) {
-      refuse("series ", quoted(ids_[series]), ": ", reason.what());
-    }
+void Panel::backfill(std::int64_t step, std::span<const double> y) { backfill_at(all_, step, y); }
+void Panel::rescale(double factor, std::optional<double> tick) { rescale(all_, factor, tick); }
+
+void Panel::predict(Places places, const Forecasts& forecasts, const Bounds& bounds) {
+  require_own_clocks();
+  check_places(places);
+  predict_at(places, forecasts, bounds);
+}
+
+void Panel::update(Places places, std::span<const double> y) {
+  require_own_clocks();
+  check_places(places);
+  update_at(places, y);
+}
+
+void Panel::backfill(Places places, std::int64_t step, std::span<const double> y) {
+  require_own_clocks();
+  check_places(places);
+  backfill_at(places, step, y);
+}
+
+void Panel::rescale(Places places, double factor, std::optional<double> tick) {
+  check_places(places);
+  check_rescaling(factor, tick);
+  check_each(places, [&](std::size_t i) {
+    if (shared_) return shared_->check_rescale(places[i], factor, tick);
+    static_cast<void>(clock(places[i]).rescaled_unit(factor, tick));
+  });
+  for (const std::size_t series : places) {
+    shared_ ? shared_->rescale(series, factor) : models_[series]->rescale(factor, tick);
   }
-  if (shared_) return shared_->backfill(step, y);
-  parallel_for(size(), n_threads_, model_bytes_,
-               [&](std::size_t series) { clock(series).backfill(step, y[series]); });
 }
 
 void Panel::run(std::size_t ticks, std::span<const double> y, const Forecasts& forecasts,
@@ -211,6 +286,9 @@ std::vector<std::int64_t> Panel::of_each(std::int64_t (Model::*count)() const) c
   return counts;
 }
 
+std::vector<std::int64_t> Panel::times() const {
+  return shared_ ? std::vector<std::int64_t>(size(), time_) : of_each(&Model::time);
+}
 std::vector<std::int64_t> Panel::missing() const {
   return shared_ ? shared_->missing() : of_each(&Model::missing);
 }
@@ -228,23 +306,43 @@ std::vector<Stats> Panel::stats() const {
   return stats;
 }
 
-std::string Panel::to_bytes() const {
-  CheckpointWriter writer(CheckpointKind::panel, {method_, options_}, metadata_, memory_bytes());
-  RecordWriter& records = writer.records();
+std::vector<SeriesId> Panel::out_of_step() const {
+  std::vector<SeriesId> found;
+  for (const std::size_t series : all_) {
+    if (shared_ ? shared_->is_out_of_step(series) : clock(series).is_out_of_step())
+      found.push_back(ids_[series]);
+  }
+  return found;
+}
+
+void Panel::write(RecordWriter& records) const {
+  begin_checkpoint(records, CheckpointKind::panel);
+  write_configuration(records, method_, options_, metadata_);
   records.number("time", time_);
   records.number("n_threads", n_threads_);
   records.group("ids", [&] {
     for (const SeriesId& id : ids_) write_id(records, id);
   });
   if (shared_) {
-    Archive archive = Archive::save(records);
-    archive("shared", *shared_);
-    return writer.seal();
+    Archive::save(records)("shared", *shared_);
+  } else {
+    records.group("series", [&] {
+      for (const auto& model : models_) records.group("", [&] { model->clock_->save(records); });
+    });
   }
-  records.group("series", [&] {
-    for (const auto& model : models_) records.group("", [&] { model->clock_->save(records); });
-  });
-  return writer.seal();
+  seal_checkpoint(records);
+}
+
+std::string Panel::to_bytes() const {
+  return checkpoint_bytes(memory_bytes(), [&](RecordWriter& records) { write(records); });
+}
+
+std::size_t Panel::snapshot(std::span<char> memory) const {
+  return write_snapshot(memory, [&](RecordWriter& records) { write(records); });
+}
+
+std::size_t Panel::snapshot_size() const {
+  return ample_snapshot_size([&](RecordWriter& records) { write(records); });
 }
 
 Panel Panel::from_bytes(std::string_view bytes) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <exception>
 #include <string_view>
 
 #ifdef _OPENMP
@@ -62,8 +63,17 @@ void parallel_for(std::size_t count, [[maybe_unused]] int most_threads,
   if (threads > 1) {
     // Runs of neighbouring series keep threads off each other's cache lines.
     const std::size_t run = std::max<std::size_t>(count / threads / 32, 1);
+    std::exception_ptr raised;  // one that left its thread would abort the process
 #pragma omp parallel for num_threads(threads) schedule(dynamic, run)
-    for (std::size_t i = 0; i < count; ++i) call(body, i);
+    for (std::size_t i = 0; i < count; ++i) {
+      try {
+        call(body, i);
+      } catch (...) {
+#pragma omp critical(rescp_raised)
+        raised = std::current_exception();
+      }
+    }
+    if (raised) std::rethrow_exception(raised);
     return;
   }
 #endif

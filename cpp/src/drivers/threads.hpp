@@ -14,7 +14,7 @@ int usable_threads(int most = 0);
 void parallel_for(std::size_t count, int most_threads, std::uint64_t cost_each,
                   void (*call)(const void* body, std::size_t i), const void* body);
 
-// Calls `body(i)`, which must not throw, for each i below `count`. `cost_each` is a rough count of
+// Calls `body(i)` for each i below `count`. `cost_each` is a rough count of
 // the bytes that a call touches: small jobs are not worth waking threads for.
 template <class Body>
 void parallel_for(std::size_t count, int most_threads, std::uint64_t cost_each, const Body& body) {

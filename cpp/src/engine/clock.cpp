@@ -13,6 +13,7 @@ constexpr Interval unissued{not_a_number, not_a_number};
 
 Clock::Clock(const MethodOptions& method, const Options& options)
     : method_options_(method),
+      options_(options),
       ledger_(method, Layout(options)),
       known_(options.max_delay),
       issued_(layout_.horizons.size()),
@@ -39,7 +40,7 @@ void Clock::allocate() {
 
 void Clock::save(RecordWriter& records) {
   Archive archive = Archive::save(records);
-  describe(archive);
+  archive.reusing_workspace([&] { describe(archive); });
 }
 
 void Clock::load(const GroupReader& records) {
@@ -47,7 +48,7 @@ void Clock::load(const GroupReader& records) {
   describe(archive);
 }
 
-bool Clock::is_new() const {
+bool Clock::has_seen_nothing() const {
   return time_ == start_ &&
          std::all_of(issued_.begin(), issued_.end(), [](auto n) { return n == 0; });
 }
@@ -94,10 +95,14 @@ void Clock::issue_as_of(std::int64_t time, const Cells& cells, std::int64_t tick
     target_cells_[count] = cell;
     targets_[count++] =
         ledger_.hold(horizon, slot, step, phase, forecast, forecasts.x.data() + cell * covariates);
+    if (unit_) [[unlikely]]
+      hold_rescaled(*unit_, targets_[count - 1]);
   }
   if (count > 0) ledger_.predict({targets_.data(), count});
   for (std::size_t i = 0; i < count; ++i) {
     report(cells.bounds, target_cells_[i], targets_[i].intervals);
+    if (unit_) [[unlikely]]
+      report_rescaled(*unit_, cells, target_cells_[i]);
   }
   if (cells.distributions != nullptr) {
     issue_margins(time, cells, count);
@@ -109,7 +114,7 @@ void Clock::issue_as_of(std::int64_t time, const Cells& cells, std::int64_t tick
 // A series that has seen nothing can still issue them, as nothing was known when they were due
 // either. Later, only those that are pending have an interval.
 void Clock::catch_up(const Cells& cells) {
-  if (is_new()) {
+  if (has_seen_nothing()) {
     for (std::int64_t tick = 1 - layout_.longest_lead(); tick < 0; ++tick) {
       issue_as_of(time_ + tick, cells, tick);
     }
@@ -127,15 +132,20 @@ void Clock::catch_up(const Cells& cells) {
         const bool before_start = step - horizon.lead + 1 < start_;
         const bool given = !std::isnan(cells.forecasts.values[cell]);
         report_all(cells.bounds, cell, before_start && given ? layout_.open : unissued);
-        if (before_start && given && cells.distributions != nullptr)
-          cells.distributions->report_open(cell, cells.forecasts.values[cell], layout_);
+        if (before_start && given && cells.distributions != nullptr) {
+          const double forecast = cells.forecasts.values[cell];
+          cells.distributions->report_open(cell, unit_ ? unit_->inner(forecast) : forecast,
+                                           layout_);
+          if (unit_) report_rescaled_quantiles(*unit_, cells, cell);
+        }
       }
+      if (unit_) report_rescaled(*unit_, cells, cell);
     }
   }
 }
 
 inline void Clock::observe(std::int64_t step, double y) {
-  y = layout_.meant(y);
+  y = unit_ ? observe_rescaled(*unit_, step, y) : layout_.meant(y);
   const std::size_t levels = layout_.levels();
   std::size_t count = 0;
   for (const Layout::Horizon& horizon : layout_.horizons) {
@@ -199,8 +209,26 @@ std::vector<Stats> Clock::stats() const {
   stats.reserve(tallies_.size());
   for (std::size_t i = 0; i < tallies_.size(); ++i) {
     stats.push_back(tallies_[i].report(issued_[i / layout_.levels()]));
+    if (unit_) stats.back().mean_width *= unit_->factor();
   }
   return stats;
+}
+
+bool are_out_of_step(const Layout::Horizon& horizon, std::int64_t issued, std::int64_t scored,
+                     std::int64_t actuals) {
+  constexpr std::int64_t least_evidence = 50;
+  // Two series that take turns at random have half of their intervals scored.
+  constexpr double least_scored_share = 2.0 / 3;
+  const std::int64_t scorable =
+      std::min(issued - static_cast<std::int64_t>(horizon.slots), actuals);
+  return scorable >= least_evidence &&
+         static_cast<double>(scored) < least_scored_share * static_cast<double>(scorable);
+}
+
+bool Clock::is_out_of_step() const {
+  const Layout::Horizon& first = layout_.horizons.front();
+  const auto scored = static_cast<std::int64_t>(tallies_[first.column * layout_.levels()].scored);
+  return are_out_of_step(first, issued_[first.column], scored, time_ - start_ - missing_);
 }
 
 std::size_t Clock::latest_slot(const Layout::Horizon& horizon) const {
@@ -227,6 +255,9 @@ Explanation Clock::explain(int lead) {
   for (std::int64_t& past : explanation.steps) {
     past = static_cast<std::int64_t>(static_cast<std::uint64_t>(past) +
                                      origin_);  // may wrap if corrupt
+  }
+  for (std::optional<double>* size : {&explanation.bias, &explanation.scale}) {
+    if (unit_ && *size) **size *= unit_->factor();
   }
   return explanation;
 }

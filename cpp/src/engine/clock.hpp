@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "checkpoint/archive.hpp"
@@ -12,6 +13,7 @@
 #include "distribution/score_journal.hpp"
 #include "engine/ledger.hpp"
 #include "engine/tally.hpp"
+#include "engine/unit.hpp"
 
 namespace rescp {
 
@@ -25,6 +27,11 @@ struct ClockReading {
 // origin.
 void check_late_actual(std::int64_t step, double y, const ClockReading& now,
                        std::span<const std::uint8_t> known);
+
+// Whether a series gets both forecasts and actuals, but mostly for different steps. The counts are
+// those of one horizon.
+bool are_out_of_step(const Layout::Horizon& horizon, std::int64_t issued, std::int64_t scored,
+                     std::int64_t actuals);
 
 // The tick of a model whose horizons are fixed, with a slot for each forecast that can be pending.
 // Its input is already checked.
@@ -69,6 +76,9 @@ class Clock {
   void update(double y);
   void check_backfill(std::int64_t step, double y) const;
   void backfill(std::int64_t step, double y);
+  // A rescaling in two steps, of which only the first can be refused.
+  [[nodiscard]] Unit rescaled_unit(double factor, std::optional<double> tick) const;
+  void set_unit(const Unit& unit);
   // Moves a new clock to another time, as a series that joins a panel. Its history may begin before
   // step 0: the steps that the clock and its method count then start at 0 all the same.
   void start_at(std::int64_t time) {
@@ -84,6 +94,8 @@ class Clock {
   Explanation explain(int lead);
 
   [[nodiscard]] const MethodOptions& method_options() const { return method_options_; }
+  // As they were given. A rescaling changes the layout's tick.
+  [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] std::int64_t time() const { return origin_ + time_; }
   [[nodiscard]] std::int64_t warmup() const { return ledger_.warmups().back(); }
@@ -92,7 +104,9 @@ class Clock {
     return time_ - std::max(ledger_.newest_step() + 1, start_);
   }
   [[nodiscard]] std::uint64_t memory_bytes() const { return memory_bytes_; }
-  [[nodiscard]] bool is_new() const;
+  // Whether it is as it was made, but for `start_at`.
+  [[nodiscard]] bool is_new() const { return has_seen_nothing() && !unit_; }
+  [[nodiscard]] bool is_out_of_step() const;
 
  private:
   using Slot = Ledger::Slot;
@@ -100,7 +114,9 @@ class Clock {
 
   void describe(Archive& archive);
   void describe_awaited_steps(Archive& archive);
-  std::vector<Target> describe_pending(Archive& archive);
+  Temporary<Target> describe_pending(Archive& archive);
+  void for_each_needed(const auto& visit) const;
+  [[nodiscard]] bool has_seen_nothing() const;
   [[nodiscard]] bool is_needed(const Slot& slot, const Slot& latest) const;
 
   void issue_as_of(std::int64_t time, const Cells& cells, std::int64_t tick);
@@ -117,7 +133,15 @@ class Clock {
     return static_cast<std::size_t>(step) % known_.size();
   }
 
+  // In clock_rescaling.cpp. The reports convert what has been written in the inner unit.
+  void describe_unit(Archive& archive);
+  void hold_rescaled(const Unit& unit, Target& target);
+  double observe_rescaled(Unit& unit, std::int64_t step, double y) const;
+  void report_rescaled(const Unit& unit, const Cells& cells, std::size_t cell) const;
+  static void report_rescaled_quantiles(const Unit& unit, const Cells& cells, std::size_t cell);
+
   MethodOptions method_options_;
+  Options options_;
   Ledger ledger_;
   const Layout& layout_ = ledger_.layout();
   std::uint64_t memory_bytes_ = 0;
@@ -131,6 +155,7 @@ class Clock {
   Buffer<Tally> tallies_;        // [column][level]
   Buffer<Target> targets_;       // of the call in progress
   Buffer<std::size_t> target_cells_;
+  std::optional<Unit> unit_;  // none until it is rescaled
 
   distribution::ScoreJournal journal_;
   std::unique_ptr<distribution::Dependence> dependence_;  // null until a distribution is asked for

@@ -1,5 +1,6 @@
 // What a clock does only when it is asked for distributions.
 #include <algorithm>
+#include <utility>
 
 #include "engine/clock.hpp"
 
@@ -23,6 +24,12 @@ void Clock::issue_margins(std::int64_t time, const Cells& cells, std::size_t cou
     for (const Layout::Horizon& horizon : layout_.horizons)
       steps.push_back(time + horizon.lead - 1);
     dependence_->issue(time - 1, steps, margins);
+  }
+  for (std::size_t i = 0; unit_ && i < count; ++i) {
+    report_rescaled_quantiles(*unit_, cells, target_cells_[i]);
+    if (wanted.series == nullptr) continue;
+    distribution::Margin& margin = margins[targets_[i].horizon];
+    margin = unit_->outer(std::move(margin), cells.forecasts.values[target_cells_[i]]);
   }
   if (wanted.series != nullptr) wanted.series->copula = dependence_->copula(margins.size());
 }

@@ -54,18 +54,27 @@ void check(const Options& options) {
 
 }  // namespace
 
+Interval limits_on_grid(Interval limits, double tick) {
+  const Grid grid(tick);
+  if (!grid) return limits;
+  const Interval moved{grid.at_least(limits.lower), grid.at_most(limits.upper)};
+  if (moved.lower > moved.upper) {
+    refuse("bounds=(", limits.lower, ", ", limits.upper, ") hold no multiple of tick=", tick,
+           "; widen them, or use a smaller tick");
+  }
+  return moved;
+}
+
+void Layout::set_tick(std::optional<double> tick) {
+  open = limits_on_grid({options.lower_limit, options.upper_limit}, tick.value_or(0));
+  options.tick = tick;
+  grid = Grid(tick.value_or(0));
+}
+
 Layout::Layout(Options checked) : options(std::move(checked)) {
   check(options);
   level_order = ascending_order(options.levels);
-  open = {options.lower_limit, options.upper_limit};
-  if (options.tick) {
-    grid = Grid(*options.tick);
-    open = {grid.at_least(open.lower), grid.at_most(open.upper)};
-    if (open.lower > open.upper) {
-      refuse("bounds=(", options.lower_limit, ", ", options.upper_limit,
-             ") hold no multiple of tick=", *options.tick, "; widen them, or use a smaller tick");
-    }
-  }
+  set_tick(options.tick);
 
   const int shortest = *std::min_element(options.horizons.begin(), options.horizons.end());
   const auto pool_of = [&](int lead) { return (lead - shortest) / options.pool; };

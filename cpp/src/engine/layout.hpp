@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -11,6 +12,10 @@
 #include "rescp/options.hpp"
 
 namespace rescp {
+
+// The limits, moved in to the multiples of a tick. A tick of 0 is no grid. Refuses limits that hold
+// no multiple.
+Interval limits_on_grid(Interval limits, double tick);
 
 // Checked options, and what follows from them: the learners and the slots of pending forecasts.
 struct Layout {
@@ -27,6 +32,8 @@ struct Layout {
   };
 
   explicit Layout(Options checked);
+  // With the `grid` and `open` that follow from it.
+  void set_tick(std::optional<double> tick);
 
   [[nodiscard]] std::size_t levels() const { return options.levels.size(); }
   [[nodiscard]] std::size_t learners() const { return learner_leads.size(); }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -85,11 +86,19 @@ class Ledger {
   void describe_pending(Archive& archive, const Rows& slots);
   void describe_learned(Archive& archive, std::span<const Target> pending);
 
+  // For a rescaling, which moves the grid as the method sees it.
+  void set_tick(std::optional<double> tick) { layout_.set_tick(tick); }
+  // Of a pending forecast, if the options have `band`.
+  double& band_width(std::size_t slot) {
+    return covariates_[(slot + 1) * layout_.covariates() - 1];
+  }
+
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] Method& method() { return *method_; }
   Slot& slot(std::size_t index) { return slots_[index]; }
   [[nodiscard]] const Slot& slot(std::size_t index) const { return slots_[index]; }
   [[nodiscard]] std::int64_t newest_step() const { return newest_step_; }
+  [[nodiscard]] double newest_actual() const { return newest_actual_; }
   [[nodiscard]] std::int64_t errors_seen(std::size_t learner) const {
     return errors_seen_[learner];
   }

@@ -89,7 +89,11 @@ Setting to_setting(const std::vector<Item>& field) {
 template <std::size_t index = 0>
 MethodOptions default_method(std::string_view name) {
   if constexpr (index == std::variant_size_v<MethodOptions>) {
-    refuse("there is no method '", name, "'; use one of rescp's classes");
+    const auto names = []<class... Methods>(const std::variant<Methods...>*) {
+      return (join(", ", Methods::name) + ...).substr(2);
+    };
+    refuse("there is no method '", name, "'; use one of ",
+           names(static_cast<MethodOptions*>(nullptr)));
   } else {
     using Candidate = std::variant_alternative_t<index, MethodOptions>;
     return name == Candidate::name ? Candidate{} : default_method<index + 1>(name);
@@ -108,12 +112,26 @@ std::string_view name_of(const MethodOptions& method) {
 }
 std::string_view name_of(Side side) { return side_names.at(static_cast<std::size_t>(side)); }
 std::string_view name_of(Decay decay) { return decay_names.at(static_cast<std::size_t>(decay)); }
+Side parse_side(const std::string& name) { return choose<Side>("side", name, side_names); }
 Decay parse_decay(const std::string& name) { return choose<Decay>("decay", name, decay_names); }
 
-Settings to_settings(Configuration configuration) {
+Setting setting_of(std::span<const double> numbers) {
+  if (numbers.size() == 1) return numbers[0];
+  return std::vector(numbers.begin(), numbers.end());
+}
+
+void refuse_unknown_option(const MethodOptions& method, std::string_view name) {
+  std::string known;
+  for_each_option(method, {}, [&](const char* own, const auto&) {
+    known.append(known.empty() ? "" : ", ").append(own);
+  });
+  refuse(name_of(method), " has no option '", name, "'; it takes ", known);
+}
+
+Settings to_settings(const Configuration& configuration) {
   Settings settings;
-  for_each_field(configuration,
-                 [&](const char* name, const auto& field) { settings[name] = to_setting(field); });
+  for_each_option(configuration.method, configuration.options,
+                  [&](const char* name, const auto& field) { settings[name] = to_setting(field); });
   return settings;
 }
 
@@ -122,7 +140,7 @@ Configuration from_settings(std::string_view method, Settings settings) {
   for_each_field(configuration, [&](const char* name, auto& field) {
     if (const auto given = settings.extract(name)) assign(name, given.mapped(), field);
   });
-  if (!settings.empty()) refuse(method, " has no option '", settings.begin()->first, "'");
+  if (!settings.empty()) refuse_unknown_option(configuration.method, settings.begin()->first);
   return configuration;
 }
 

@@ -1,6 +1,6 @@
 // Reservoir conformal prediction (Neglia, Cini, Bronstein and Bianchi, 2025).
 #include <algorithm>
-#include <set>
+#include <utility>
 #include <vector>
 
 #include "engine/method.hpp"
@@ -164,9 +164,10 @@ class SimilarityQuantile final : public Method {
   // Each query once, with the first of the pending forecasts that share it.
   void describe_queries(Archive& archive, std::span<const Target> pending) {
     const auto row_of = [&](std::size_t i) { return query_index(pending[i]); };
-    std::set<std::size_t> seen;
+    auto is_listed = archive.temporary<std::uint8_t>(archive.saving() ? query_numbers_.size() : 0);
     const Rows rows = archive.choose_rows(
-        pending.size(), [&](std::size_t i) { return seen.insert(row_of(i)).second; }, row_of);
+        pending.size(), [&](std::size_t i) { return std::exchange(is_listed[row_of(i)], 1) == 0; },
+        row_of);
     archive.table("state_numbers", query_numbers_, rows);
     archive.table("directions", queries_, rows, reservoir_.units(), reservoir_.padded_units());
   }

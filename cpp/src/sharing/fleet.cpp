@@ -208,8 +208,8 @@ void Fleet::write_shapes(Rule& rule) const {
 
 std::array<FeatureMatch, 2> Fleet::describe(Archive& archive) {
   const std::array<FeatureMatch, 2> features{
-      FeatureMatch(archive, "scale_features", [&] { return features_.scale_labels(); }),
-      FeatureMatch(archive, "bias_features", [&] { return features_.bias_labels(); })};
+      FeatureMatch(archive, "scale_features", [&]() -> auto& { return features_.scale_labels(); }),
+      FeatureMatch(archive, "bias_features", [&]() -> auto& { return features_.bias_labels(); })};
   archive.list("folds", folds_.size(), [&](std::size_t i) {
     archive.group("scale", [&] { folds_[i].scale.describe(archive, features[0]); });
     archive.group("bias", [&] { folds_[i].bias.describe(archive, features[1]); });

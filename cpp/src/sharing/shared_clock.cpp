@@ -392,6 +392,14 @@ void SharedClock::backfill(std::int64_t step, std::span<const double> y) {
   observe(step, y);
 }
 
+bool SharedClock::is_out_of_step(std::size_t series) const {
+  const Member& member = members_[series];
+  const Layout::Horizon& first = layout_.horizons.front();
+  return are_out_of_step(first, member.issued[first.column],
+                         member.tallies[first.column * layout_.levels()].scored,
+                         time_ - member.counts.start - member.counts.missing);
+}
+
 std::vector<std::int64_t> SharedClock::missing() const {
   std::vector<std::int64_t> counts(members_.size());
   std::ranges::transform(members_, counts.begin(),

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -34,7 +35,10 @@ class SharedClock {
   void update(std::span<const double> y);
   void check_backfill(std::size_t series, std::int64_t step, double y) const;
   void backfill(std::int64_t step, std::span<const double> y);
+  void check_rescale(std::size_t series, double factor, std::optional<double> tick) const;
+  void rescale(std::size_t series, double factor);
 
+  [[nodiscard]] bool is_out_of_step(std::size_t series) const;
   [[nodiscard]] std::vector<std::int64_t> missing() const;
   [[nodiscard]] std::vector<std::int64_t> steps_since_actual() const;
   [[nodiscard]] std::int64_t time() const { return time_; }

@@ -84,13 +84,15 @@ void SharedClock::describe_fleet(Archive& archive) {
   archive("dependence", dependence_);
   archive("warm_levels", warm_levels_);
   archive("sample_counts", kept_counts_);
-  std::vector<std::uint32_t> used;
+  auto used = archive.temporary<std::uint32_t>(archive.transfers() ? kept_.size() : 0);
+  std::size_t count = 0;
   for (std::size_t step = 0; archive.transfers() && step < ring_; ++step) {
     archive.require([&] { return kept_counts_[step] <= samples_per_step_; });
     for (std::size_t i = 0; i < kept_counts_[step]; ++i)
-      used.push_back(static_cast<std::uint32_t>(step * samples_per_step_ + i));
+      used[count++] = static_cast<std::uint32_t>(step * samples_per_step_ + i);
   }
-  const Rows rows(used);
+  used.keep(count);
+  const Rows rows(std::move(used));
   archive.table("samples", kept_, rows);
   archive.require([&] {
     return std::all_of(kept_.begin(), kept_.end(), [&](const Kept& kept) {
@@ -122,13 +124,15 @@ void SharedClock::describe(Archive& archive) {
     if (members_.empty()) return;
     using Item = typename decltype(items_of(members_[0]))::value_type;
     const std::size_t each = items_of(members_[0]).size();
-    Buffer<Item> all(each * members_.size());
-    all.allocate();
-    for (std::size_t i = 0; i < members_.size(); ++i)
-      std::ranges::copy(items_of(members_[i]), &all[i * each]);
-    archive(name, all);
-    for (std::size_t i = 0; archive.loading() && i < members_.size(); ++i)
-      std::copy_n(&all[i * each], each, items_of(members_[i]).begin());
+    const std::size_t count = each * members_.size();
+    archive.reusing_workspace([&] {
+      auto all = archive.temporary<Item>(count + 1);  // even an empty table has a first item
+      for (std::size_t i = 0; i < members_.size(); ++i)
+        std::ranges::copy(items_of(members_[i]), &all[i * each]);
+      archive.table_from(name, all[0], Rows::first(count));
+      for (std::size_t i = 0; archive.loading() && i < members_.size(); ++i)
+        std::copy_n(&all[i * each], each, items_of(members_[i]).begin());
+    });
   };
   table("counts", [](Member& one) { return std::span(&one.counts, 1); });
   table("means", [](Member& one) { return std::span<Means>(static_cast<Means*>(&one.traits), 1); });

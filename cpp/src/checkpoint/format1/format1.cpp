@@ -44,7 +44,7 @@ Configuration convert_options(ByteReader& in, RecordWriter& out) {
   move_axis_to_metadata("level", settings, metadata);
   move_axis_to_metadata("horizon", settings, metadata);
   Configuration configuration = checked_configuration(method, std::move(settings));
-  write_configuration(out, configuration, metadata);
+  write_configuration(out, configuration.method, configuration.options, metadata);
   return configuration;
 }
 

@@ -116,7 +116,8 @@ class QuantileReadout final : public Method {
       : layout_(layout),
         reservoir_(reservoir_options(options, 2)),
         control_(layout, options.gamma),
-        inputs_(labels().size()),
+        labels_(list_labels()),
+        inputs_(labels_.size()),
         standardisers_(layout.covariates()),
         histories_(layout.learners()),
         frames_(layout.slots),
@@ -149,7 +150,7 @@ class QuantileReadout final : public Method {
   }
 
   void describe(Archive& archive, std::span<const Target> pending) override {
-    const FeatureMatch match(archive, "features", [&] { return labels(); });
+    const FeatureMatch match(archive, "features", [&]() -> auto& { return labels_; });
     archive("reservoir", reservoir_);
     control_.describe(archive);
     archive("newest_actual", newest_actual_);
@@ -164,7 +165,7 @@ class QuantileReadout final : public Method {
       match.table(archive, "features", features_, slots, Ridge::padded(inputs_));
     });
     archive.scratch(outputs_);
-    const Sources outputs = output_sources(archive.reshape());
+    const Sources outputs = archive.loading() ? output_sources(archive.reshape()) : Sources();
     archive.each_learner("readouts", readouts_.size(),
                          [&](std::size_t i) { readouts_[i].describe(archive, match, outputs); });
   }
@@ -264,7 +265,7 @@ class QuantileReadout final : public Method {
     return {centre, scale, (1 + in_scales(sizes.medium, scale) + in_scales(sizes.slow, scale)) / 3};
   }
 
-  [[nodiscard]] FeatureLabels labels() const {
+  [[nodiscard]] FeatureLabels list_labels() const {
     const std::vector<float> reservoir(reservoir_.units());
     const std::vector<Standardiser> standardisers(layout_.covariates());
     const std::vector<double> x(layout_.covariates());
@@ -302,6 +303,7 @@ class QuantileReadout final : public Method {
   const Layout& layout_;
   Reservoir reservoir_;
   WidthControl control_;
+  FeatureLabels labels_;
   std::size_t inputs_;
   std::vector<Quantile> quantiles_;
   std::vector<History::Limits> history_limits_;  // [learner]
