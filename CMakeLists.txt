@@ -4,7 +4,7 @@ project(rescp VERSION 0.1.0 LANGUAGES CXX)
 option(RESCP_PYTHON "Build the Python extension" OFF)
 option(RESCP_OPENMP "Run panels on OpenMP threads, if the compiler has them" ON)
 option(RESCP_WERROR "Treat compiler warnings as errors" OFF)
-option(RESCP_INSTALL "Install the C++ library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
+option(RESCP_INSTALL "Install the library, its CMake package and its pkg-config file" ${PROJECT_IS_TOP_LEVEL})
 option(RESCP_TESTS "Build the C++ tests" OFF)
 option(RESCP_FUZZ "Build the checkpoint fuzzer, which needs Clang" OFF)
 

@@ -20,6 +20,10 @@ function(rescp_configure target)
   # tick loop round differently.
   rescp_add_flags(${target} -Wall -Wextra -Wpedantic -fno-fast-math -fno-math-errno
     -ffp-contract=off)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # Exported functions may then be inlined into each other, as Clang does anyway.
+    rescp_add_flags(${target} -fno-semantic-interposition)
+  endif()
   if(RESCP_WERROR)
     rescp_add_flags(${target} -Werror)
   endif()

@@ -1,9 +1,10 @@
 find_package(doctest 2.4.9 CONFIG REQUIRED)
+find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(rescp_test_objects OBJECT ${sources} ../fuzz/read_checkpoint.cpp)
 rescp_configure(rescp_test_objects)
-target_link_libraries(rescp_test_objects PUBLIC rescp doctest::doctest)
+target_link_libraries(rescp_test_objects PUBLIC rescp doctest::doctest Threads::Threads)
 target_compile_definitions(rescp_test_objects PRIVATE
   RESCP_FIXTURES="${rescp_SOURCE_DIR}/tests/fixtures")
 

@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(rescp_bench LANGUAGES CXX)
 
 add_subdirectory(../../.. rescp)
-foreach(program ticks kernels)
+foreach(program ticks c_ticks kernels)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE rescp::rescp)
 endforeach()
