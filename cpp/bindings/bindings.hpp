@@ -4,6 +4,7 @@
 
 namespace rescp::bindings {
 
+void bind_compiled(pybind11::module_& module);
 void bind_distributions(pybind11::module_& module);
 void bind_drivers(pybind11::module_& module);
 void bind_numbers(pybind11::module_& module);

@@ -6,6 +6,7 @@
 
 #include "bindings.hpp"
 #include "fast_method.hpp"
+#include "some_series.hpp"
 #include "verbs.hpp"
 
 namespace rescp::bindings {
@@ -58,6 +59,15 @@ struct PredictDistribution {
   }
 };
 
+Shaped predict_distribution_some(const Handle<Panel>& self, const Ids& ids, py::handle forecast,
+                                 py::handle x, py::handle phase, py::handle band) {
+  const ForecastInput input(forecast, x, phase, band);
+  const SomeSeries some(self, ids);
+  const Forecasts forecasts = input.shaped(some.of_forecasts(), some.panel->options());
+  const Working others_may_run;
+  return {some.panel->predict_distribution(some.places, forecasts), true, self.axes.horizon};
+}
+
 struct Quantile {
   static constexpr const char* name = "quantile";
   static constexpr std::array parameters{"q"};
@@ -94,6 +104,10 @@ void add_verbs(const py::object& type) {
   FastMethod<Handle<Driver>, PredictDistribution>::attach(type);
   type.attr("_run_quantiles") =
       py::cpp_function(&run_quantiles<Driver>, py::name("_run_quantiles"), py::is_method(type));
+  if constexpr (is_panel<Driver>) {
+    type.attr("_predict_distribution_some") = py::cpp_function(
+        &predict_distribution_some, py::name("_predict_distribution_some"), py::is_method(type));
+  }
 }
 
 py::object cdf(const Shaped& self, py::handle value) {

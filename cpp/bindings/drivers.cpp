@@ -8,6 +8,7 @@
 #include "checkpoint/container.hpp"
 #include "engine/settings.hpp"
 #include "fast_method.hpp"
+#include "some_series.hpp"
 #include "verbs.hpp"
 
 namespace rescp::bindings {
@@ -72,13 +73,22 @@ py::dict stats(const Handle<Driver>& self) {
     std::ranges::transform(all, values.mutable_data(), [&](auto& one) { return one.*member; });
     return values.ndim() == 0 ? values.attr("item")() : py::object(values);
   };
-  return py::dict("issued"_a = column(&Stats::issued), "scored"_a = column(&Stats::scored),
-                  "warming_up"_a = column(&Stats::warming_up),
-                  "missing"_a = by_series(driver->missing()),
-                  "steps_since_actual"_a = by_series(driver->steps_since_actual()),
-                  "coverage"_a = column(&Stats::coverage),
-                  "recent_coverage"_a = column(&Stats::recent_coverage),
-                  "mean_width"_a = column(&Stats::mean_width));
+  py::dict columns;
+  Stats::members([&](const char* name, auto member) { columns[name] = column(member); });
+  columns["missing"] = by_series(driver->missing());
+  columns["steps_since_actual"] = by_series(driver->steps_since_actual());
+  return columns;
+}
+
+// `memory` is writable, contiguous bytes.
+template <class Driver>
+std::size_t snapshot(const Handle<Driver>& self, const py::buffer& memory) {
+  const py::buffer_info bytes = memory.request(true);
+  const std::span room(static_cast<char*>(bytes.ptr), static_cast<std::size_t>(bytes.size));
+  const Turn driver(self);
+  std::size_t size = 0;
+  tick<Driver>([&] { size = driver->snapshot(room); });
+  return size;
 }
 
 template <class Driver>
@@ -91,6 +101,19 @@ py::class_<Handle<Driver>> bind_shared(py::module_& module, const char* name) {
       .def("backfill", &backfill<Driver>, "step"_a, "y"_a,
            "Give an actual that was NaN at `step`, at most `max_delay` steps late.")
       .def("_backtest", &backtest<Driver>)
+      .def("_rescale",
+           [](const Self& self, double factor, std::optional<double> tick) {
+             Turn(self, Intent::write)->rescale(factor, tick);
+           })
+      .def("_snapshot", &snapshot<Driver>)
+      .def(
+          "snapshot_size",
+          [](const Self& self) {
+            return without_gil(self, [](Driver& driver) { return driver.snapshot_size(); });
+          },
+          "How many bytes are enough for this and every later `snapshot`, unless a series is "
+          "added\n"
+          "or distributions are asked for.")
       .def("_stats", &stats<Driver>)
       .def("_method_name", [](const Self& self) { return name_of(Turn(self)->method()); })
       .def("_settings",
@@ -161,6 +184,16 @@ void bind_panel(py::module_& module) {
            })
       .def_property_readonly("share", &property<Panel, &Panel::shares>,
                              "Whether the series learn together.")
+      .def("_predict_some", &predict_some)
+      .def("_update_some", &update_some)
+      .def("_backfill_some", &backfill_some)
+      .def("_rescale_some",
+           [](const Self& self, const Ids& ids, double factor, std::optional<double> tick) {
+             const SomeSeries some(self, ids);
+             some.panel->rescale(some.places, factor, tick);
+           })
+      .def("out_of_step", &property<Panel, &Panel::out_of_step>,
+           "The ids of the series that get forecasts and actuals mostly for different steps.")
       .def("_ids", &property<Panel, &Panel::ids>)
       .def("__len__", &property<Panel, &Panel::size>);
 }

@@ -82,6 +82,7 @@ class Turn {
   void wait() {
     // The thread that holds it did not come through the fork.
     if (lock_.generation != fork_generation()) std::construct_at(&lock_);
+    if (PyGILState_Check() == 0) return held_.lock();  // compiled Python may have given it up
     const Waiting others_may_run;
     held_.lock();
   }

@@ -10,6 +10,7 @@
 #include "checkpoint/files.hpp"
 #include "gil.hpp"
 #include "rescp/build_info.hpp"
+#include "rescp/snapshot.hpp"
 
 namespace py = pybind11;
 
@@ -64,9 +65,11 @@ PYBIND11_MODULE(_core, module) {
   module.def("build_info", &build_info,
              "The version, compiler, instruction set in use, and threading of this build.");
   module.def("write_atomically", &write_pieces);
+  module.def("save_snapshot", &rescp::save_snapshot, py::call_guard<rescp::bindings::Working>());
   module.def("tuning", &tuning, "The tuned numbers of AutoResCP and the shared parts, by name.");
   rescp::bindings::bind_numbers(module);
   rescp::bindings::bind_drivers(module);
+  rescp::bindings::bind_compiled(module);
   rescp::bindings::bind_distributions(module);
   rescp::bindings::bind_parts(module);
   rescp::bindings::bind_table_distributions(module);

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from rescp._core import build_info
 from rescp.alignment import by_target
 from rescp.calibration import coverage_test, pit_test, shortfall_test, traffic_light
-from rescp.checkpoints import from_bytes, load
+from rescp.checkpoints import from_bytes, load, save_snapshot
 from rescp.distribution import Distribution
 from rescp.methods import ACI, BCACI, AutoResCP, NexCP, ResCP, ResCQR, SplitCP
 from rescp.metrics import coverage, crps, pinball, width, winkler
@@ -40,6 +40,7 @@ __all__ = [
     "load",
     "pinball",
     "pit_test",
+    "save_snapshot",
     "shortfall_test",
     "similarity_weights",
     "traffic_light",

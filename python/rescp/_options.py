@@ -34,8 +34,8 @@ def to_settings(options: Mapping[str, Any]) -> dict[str, Setting]:
         least, most = bounds
     except (TypeError, ValueError):
         raise ValueError(f"bounds={bounds!r} is not a pair; give one such as (0, None)") from None
-    settings["lower_limit"] = -math.inf if least is None else _number("bounds", least)
-    settings["upper_limit"] = math.inf if most is None else _number("bounds", most)
+    settings["lower_limit"] = -math.inf if least is None else as_number("bounds", least)
+    settings["upper_limit"] = math.inf if most is None else as_number("bounds", most)
     return settings
 
 
@@ -55,14 +55,14 @@ def _setting(name: str, value: Any) -> Setting:
     if isinstance(value, str):
         return value
     if not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0:
-        return _number(name, value)
-    items = [_number(name, item) for item in islice(value, _MOST_ITEMS + 1)]
+        return as_number(name, value)
+    items = [as_number(name, item) for item in islice(value, _MOST_ITEMS + 1)]
     if len(items) > _MOST_ITEMS:
         raise ValueError(f"{name} has over {_MOST_ITEMS} values; give at most 1000")
     return items
 
 
-def _number(name: str, value: Any) -> float:
+def as_number(name: str, value: Any) -> float:
     if isinstance(value, np.float32 | np.float16):
         return float(str(value))  # a float32 0.9 means 0.9
     try:

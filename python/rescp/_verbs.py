@@ -6,11 +6,12 @@ import copyreg
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rescp import _core
+from rescp._options import as_number
 from rescp.distribution import as_chances
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
-    from typing_extensions import Self
+    from typing_extensions import Buffer, Self
 
     from rescp._arrays import Floats
     from rescp._core import CoreVerbs
@@ -62,6 +63,28 @@ class Verbs(CoreVerbs):
         """
         return self._run_quantiles(y, forecast, as_chances(quantiles), x, phase, band)
 
+    def rescale(self, factor: float, *, tick: float | None = None) -> None:
+        """From now on all values are `factor` times what they were: 1 / 7 after a 7:1 split.
+
+        Pending forecasts and `bounds` go along, and late actuals come in the new unit. The grid
+        stays as it is, unless a new `tick` is given. Covariates keep their own units.
+        """
+        self._rescale(*rescaling(factor, tick))
+
+    def snapshot(self, buffer: Buffer) -> memoryview:
+        """Write what `to_bytes` gives into a buffer, and return the part of it that was filled.
+
+        Give a writable buffer of `snapshot_size()` bytes, such as a bytearray or shared memory.
+        """
+        view = memoryview(buffer)
+        if view.readonly or not view.c_contiguous:
+            fault = "read-only" if view.readonly else "not contiguous"
+            raise ValueError(
+                f"this {type(buffer).__name__} is {fault}; give bytearray(model.snapshot_size())"
+            )
+        flat = view.cast("B")
+        return flat[: self._snapshot(flat)]
+
     def stats(self) -> dict[str, Any]:
         """The record so far, by series, horizon and level where there are such axes.
 
@@ -80,6 +103,11 @@ class Verbs(CoreVerbs):
         checkpoint, attributes = saved
         _adopt(self, _core.from_bytes(checkpoint))
         vars(self).update(attributes)
+
+
+def rescaling(factor: float, tick: float | None) -> tuple[float, float | None]:
+    """The arguments of `rescale`, as the core takes them."""
+    return as_number("factor", factor), None if tick is None else as_number("tick", tick)
 
 
 Wrapper = TypeVar("Wrapper", bound=Verbs)

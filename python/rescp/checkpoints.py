@@ -1,4 +1,4 @@
-"""Restores what `save` and `to_bytes` wrote."""
+"""Restores what `save` and `to_bytes` wrote, and saves snapshots."""
 
 from __future__ import annotations
 
@@ -25,6 +25,14 @@ def load(path: str | os.PathLike[str]) -> Any:
 def from_bytes(data: bytes | bytearray | memoryview) -> Any:
     """The model or panel that `to_bytes` gave."""
     return _restored(_core.from_bytes(data if isinstance(data, bytes) else bytes(memoryview(data))))
+
+
+def save_snapshot(data: bytes | bytearray | memoryview, path: str | os.PathLike[str]) -> None:
+    """Write what `snapshot` or `to_bytes` gave as `save` would have: atomically and durably.
+
+    It needs no model, so any thread can do it. Damaged bytes raise a ValueError.
+    """
+    _core.save_snapshot(bytes(memoryview(data)), path)
 
 
 def _restored(core: _core.Model | _core.Panel) -> Any:

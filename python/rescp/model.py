@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import sys
 from inspect import Parameter, Signature
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
@@ -91,6 +92,15 @@ class Model(Verbs, _core.Model):
         if hasattr(self, "_named"):
             return self._named
         return frozenset(k for k, value in self.options.items() if value != self._defaults[k])
+
+    @property
+    def _numba_type_(self) -> Any:
+        """Numba asks this of an argument that it does not know."""
+        if "numba" not in sys.modules:  # so it is some other inspection
+            raise AttributeError("_numba_type_")
+        from rescp._numba import type_of
+
+        return type_of(self)
 
     def replace(self, **changes: Any) -> Self:
         """A new model, which has seen no data, with these options changed."""

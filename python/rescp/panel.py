@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import operator
+import reprlib
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from rescp import _core
 from rescp._labels import in_order
-from rescp._verbs import Verbs, wrap
+from rescp._verbs import Verbs, rescaling, wrap
 from rescp.model import METHODS, Model
 
 SeriesId = int | str
+
+# The check for series that are out of step visits them all, so it is not made at every tick.
+_TICKS_BETWEEN_CHECKS = 64
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -23,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class Panel(Verbs, _core.Panel):
-    """Many series on one clock, each with its own copy of a new model.
+    """Many series, each with its own copy of a new model.
 
     With `share=True` they learn together instead: there is one set of learners, each series keeps
     only running means, and one that is added has finite bounds at once.
@@ -31,7 +36,13 @@ class Panel(Verbs, _core.Panel):
     The verbs are a model's, with a series axis in the order of `ids`. A dict, Series or frame
     that is labelled with the ids is matched by label. The verbs run on OpenMP's threads, at most
     `n_threads` of them, and give the same results whatever the count.
+
+    All series tick together, unless a verb is given `ids=`. It then takes and returns only those
+    series, in that order, and the others stay as they are, each on its own clock.
     """
+
+    # Out of the instance's dictionary, so that it is no part of a pickle.
+    __slots__ = ("_has_warned",)
 
     def __init__(
         self,
@@ -43,11 +54,9 @@ class Panel(Verbs, _core.Panel):
     ) -> None:
         if not isinstance(model, Model):
             raise TypeError(f"model={model!r} is not a model; give one such as rescp.AutoResCP()")
-        if isinstance(ids, str) or not isinstance(ids, Iterable):
-            raise TypeError(f"ids={ids!r} is not a collection; give a list or a range of ids")
         if n_threads is not None and n_threads < 1:
             raise ValueError(f"n_threads={n_threads} is too few; give 1 or more, or None for all")
-        _core.Panel.__init__(self, model, [_checked(id) for id in ids], n_threads or 0, bool(share))
+        _core.Panel.__init__(self, model, _listed(ids), n_threads or 0, bool(share))
 
     @property
     def ids(self) -> list[SeriesId]:
@@ -60,9 +69,13 @@ class Panel(Verbs, _core.Panel):
         x: BySeries | None = None,
         phase: BySeries | None = None,
         band: tuple[BySeries, BySeries] | None = None,
+        *,
+        ids: Iterable[SeriesId] | None = None,
     ) -> tuple[Any, Any]:
         """Issue each series' intervals, and return (lower, upper) in the order of `ids`."""
-        return super().predict(*self._in_order(0, forecast=forecast, x=x, phase=phase, band=band))
+        some = _some(ids)
+        inputs = self._in_order(0, some, forecast=forecast, x=x, phase=phase, band=band)
+        return super().predict(*inputs) if some is None else self._predict_some(some, *inputs)
 
     def predict_distribution(
         self,
@@ -70,19 +83,45 @@ class Panel(Verbs, _core.Panel):
         x: BySeries | None = None,
         phase: BySeries | None = None,
         band: tuple[BySeries, BySeries] | None = None,
+        *,
+        ids: Iterable[SeriesId] | None = None,
     ) -> _core.Distribution:
         """Issue each series' forecasts as `predict` does, and return their `Distribution`."""
-        return super().predict_distribution(
-            *self._in_order(0, forecast=forecast, x=x, phase=phase, band=band)
-        )
+        some = _some(ids)
+        inputs = self._in_order(0, some, forecast=forecast, x=x, phase=phase, band=band)
+        if some is None:
+            return super().predict_distribution(*inputs)
+        return self._predict_distribution_some(some, *inputs)
 
-    def update(self, y: BySeries) -> None:
-        """Give each series' actual of step `time`, NaN if it is missing, and advance the clock."""
-        super().update(*self._in_order(0, y=y))
+    def update(self, y: BySeries, *, ids: Iterable[SeriesId] | None = None) -> None:
+        """Give each series' actual of its present step, NaN if it is missing, and move it on.
 
-    def backfill(self, step: int, y: BySeries) -> None:
-        """Give actuals that were NaN at `step`. NaN leaves a series as it is."""
-        super().backfill(step, *self._in_order(0, y=y))
+        With `ids`, only those series move.
+        """
+        some = _some(ids)
+        (actuals,) = self._in_order(0, some, y=y)
+        if some is not None:
+            return self._update_some(some, actuals)
+        super().update(actuals)
+        if self.time % _TICKS_BETWEEN_CHECKS == 0:
+            self._warn_if_out_of_step()
+
+    def backfill(self, step: int, y: BySeries, *, ids: Iterable[SeriesId] | None = None) -> None:
+        """Give actuals that were NaN at `step` of each series. NaN leaves a series as it is."""
+        some = _some(ids)
+        (actuals,) = self._in_order(0, some, y=y)
+        if some is not None:
+            return self._backfill_some(some, step, actuals)
+        super().backfill(step, actuals)
+
+    def rescale(
+        self, factor: float, *, tick: float | None = None, ids: Iterable[SeriesId] | None = None
+    ) -> None:
+        """As a model's `rescale`, for all the series or those of `ids`."""
+        some = _some(ids)
+        if some is not None:
+            return self._rescale_some(some, *rescaling(factor, tick))
+        super().rescale(factor, tick=tick)
 
     def fit(
         self,
@@ -92,7 +131,9 @@ class Panel(Verbs, _core.Panel):
         phase: BySeries | None = None,
         band: tuple[BySeries, BySeries] | None = None,
     ) -> Self:
-        return super().fit(*self._in_order(1, y=y, forecast=forecast, x=x, phase=phase, band=band))
+        super().fit(*self._in_order(1, y=y, forecast=forecast, x=x, phase=phase, band=band))
+        self._warn_if_out_of_step()
+        return self
 
     def run(
         self,
@@ -102,7 +143,11 @@ class Panel(Verbs, _core.Panel):
         phase: BySeries | None = None,
         band: tuple[BySeries, BySeries] | None = None,
     ) -> tuple[Floats, Floats]:
-        return super().run(*self._in_order(1, y=y, forecast=forecast, x=x, phase=phase, band=band))
+        bounds = super().run(
+            *self._in_order(1, y=y, forecast=forecast, x=x, phase=phase, band=band)
+        )
+        self._warn_if_out_of_step()
+        return bounds
 
     def run_quantiles(
         self,
@@ -116,13 +161,30 @@ class Panel(Verbs, _core.Panel):
         actuals, forecasts, *more = self._in_order(
             1, y=y, forecast=forecast, x=x, phase=phase, band=band
         )
-        return super().run_quantiles(actuals, forecasts, quantiles, *more)
+        found = super().run_quantiles(actuals, forecasts, quantiles, *more)
+        self._warn_if_out_of_step()
+        return found
 
-    def _in_order(self, axis: int, **inputs: Any) -> list[Any]:
+    def _warn_if_out_of_step(self) -> None:
+        if hasattr(self, "_has_warned") or not (ids := self.out_of_step()):
+            return
+        self._has_warned = True
+        warnings.warn(
+            f"the series {reprlib.repr(ids)} get forecasts and actuals mostly for different steps, "
+            "so few of their intervals are scored. A NaN in update is a missing actual, and moves "
+            "its series on; where series tick apart, give predict and update only those that "
+            "tick, with ids=",
+            RuntimeWarning,
+            stacklevel=3,
+        )
+
+    def _in_order(self, axis: int, some: list[SeriesId] | None = None, **inputs: Any) -> list[Any]:
+        get_ids = self._ids if some is None else some.copy
+
         def ordered(name: str, value: Any) -> Any:
             if name == "band" and isinstance(value, tuple | list):
-                return [in_order(end, name, self._ids, axis) for end in value]
-            return in_order(value, name, self._ids, axis)
+                return [in_order(end, name, get_ids, axis) for end in value]
+            return in_order(value, name, get_ids, axis)
 
         return [ordered(name, value) for name, value in inputs.items()]
 
@@ -160,6 +222,16 @@ class Panel(Verbs, _core.Panel):
     def __repr__(self) -> str:
         kind = "series that share" if self.share else "models"
         return f"<Panel of {len(self)} {self._method_name()} {kind} at time {self.time}>"
+
+
+def _some(ids: Iterable[SeriesId] | None) -> list[SeriesId] | None:
+    return None if ids is None else _listed(ids)
+
+
+def _listed(ids: Iterable[SeriesId]) -> list[SeriesId]:
+    if isinstance(ids, str) or not isinstance(ids, Iterable):
+        raise TypeError(f"ids={ids!r} is not a collection; give a list or a range of ids")
+    return [_checked(id) for id in ids]
 
 
 def _checked(id: Any) -> SeriesId:
