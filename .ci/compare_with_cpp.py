@@ -1,4 +1,4 @@
-"""Checks that examples/cpp/tick_loop continues every method's checkpoint as Python does."""
+"""Checks that an example's tick_loop continues every method's checkpoint as Python does."""
 
 import argparse
 import io

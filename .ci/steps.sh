@@ -19,6 +19,13 @@ configure() {
     -DCMAKE_PREFIX_PATH="$packages;$work/tools" "${@:3}"
 }
 
+# Installs the libraries that the step `pytest` built to a prefix, where programs then find them.
+install_for_pkg_config() {
+  cmake --install "$work/wheel" --component rescp --prefix "$1" >/dev/null
+  PKG_CONFIG_PATH=$(echo "$1"/lib*/pkgconfig)
+  export PKG_CONFIG_PATH LD_LIBRARY_PATH=${PKG_CONFIG_PATH%/*}
+}
+
 # Calls the function step_NAME for each name, and stops at the first that fails.
 run_steps() {
   local step start
