@@ -29,6 +29,13 @@ function(rescp_configure target)
   endif()
 endfunction()
 
+# Compiles the files that match the patterns as one, where their headers take most of their time.
+function(rescp_compile_together target group)
+  file(GLOB files ${ARGN})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${group})
+endfunction()
+
 # Compiles the kernels into the namespace `isa`, with any further arguments as flags.
 function(rescp_kernel_objects target isa)
   add_library(${target} OBJECT ${rescp_SOURCE_DIR}/cpp/src/kernels/kernels.cpp)

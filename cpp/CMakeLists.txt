@@ -9,6 +9,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/kernels\\.cpp$")  # compiled below, once for each instruction set
 add_library(rescp STATIC ${sources})
 rescp_configure(rescp)
+rescp_compile_together(rescp c_api src/c_api/*.cpp)
+rescp_compile_together(rescp format1 src/checkpoint/format1/*.cpp)
 target_include_directories(rescp PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 # Headers only, so that the installed package does not depend on Eigen.
 target_include_directories(rescp SYSTEM PRIVATE
@@ -56,10 +58,12 @@ if(RESCP_PYTHON)
   file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
   pybind11_add_module(_core NO_EXTRAS ${bindings})
   rescp_configure(_core)
+  rescp_compile_together(_core module
+    bindings/compiled.cpp bindings/gil.cpp bindings/module.cpp bindings/numbers.cpp)
   target_link_libraries(_core PRIVATE rescp)
   if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
     # So that its copy of the core cannot be mixed up with a shared library in the same process.
-    target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+    target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
   endif()
   set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${rescp_BINARY_DIR})
   install(TARGETS _core DESTINATION rescp COMPONENT python)

@@ -8,6 +8,11 @@ target_link_libraries(rescp_test_objects PUBLIC rescp doctest::doctest Threads::
 target_compile_definitions(rescp_test_objects PRIVATE
   RESCP_FIXTURES="${rescp_SOURCE_DIR}/tests/fixtures")
 
+# These only make calls, and optimising them takes far longer than running them.
+if(NOT MSVC)
+  set_source_files_properties(c_api.cpp hot_path.cpp PROPERTIES COMPILE_OPTIONS -O0)
+endif()
+
 add_executable(rescp_tests)
 target_link_libraries(rescp_tests PRIVATE rescp_test_objects)
 
