@@ -117,6 +117,7 @@ inline void tick(Model& model, const Sample& sample, std::size_t step, Output& o
 }
 
 // Checkpoints of new and of warm models and of panels, all with forecasts pending but the first.
+// Some are rescaled.
 inline std::vector<std::string> small_checkpoints() {
   constexpr std::size_t steps = 150;
   std::vector<std::string> checkpoints;
@@ -137,6 +138,7 @@ inline std::vector<std::string> small_checkpoints() {
     const Sample sample(options, steps);
     Output output(options, sample.row(0));
     for (std::size_t step = 0; step < steps; ++step) tick(model, sample, step, output);
+    if (options.tick) model.rescale(1.25);
     checkpoints.push_back(model.to_bytes());
   }
   return checkpoints;
