@@ -20,9 +20,20 @@ function(rescp_configure target)
   # tick loop round differently.
   rescp_add_flags(${target} -Wall -Wextra -Wpedantic -fno-fast-math -fno-math-errno
     -ffp-contract=off)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # Exported functions may then be inlined into each other, as Clang does anyway.
+    rescp_add_flags(${target} -fno-semantic-interposition)
+  endif()
   if(RESCP_WERROR)
     rescp_add_flags(${target} -Werror)
   endif()
+endfunction()
+
+# Compiles the files that match the patterns as one, where their headers take most of their time.
+function(rescp_compile_together target group)
+  file(GLOB files ${ARGN})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${group})
 endfunction()
 
 # Compiles the kernels into the namespace `isa`, with any further arguments as flags.

@@ -8,8 +8,9 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/kernels\\.cpp$")  # compiled below, once for each instruction set
 add_library(rescp STATIC ${sources})
-add_library(rescp::rescp ALIAS rescp)
 rescp_configure(rescp)
+rescp_compile_together(rescp c_api src/c_api/*.cpp)
+rescp_compile_together(rescp format1 src/checkpoint/format1/*.cpp)
 target_include_directories(rescp PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 # Headers only, so that the installed package does not depend on Eigen.
 target_include_directories(rescp SYSTEM PRIVATE
@@ -27,9 +28,11 @@ if(RESCP_OPENMP)
   endif()
 endif()
 
+set(objects $<TARGET_OBJECTS:rescp>)
 function(rescp_add_kernels isa)
   rescp_kernel_objects(rescp_kernels_${isa} ${isa} ${ARGN})
   target_sources(rescp PRIVATE $<TARGET_OBJECTS:rescp_kernels_${isa}>)
+  set(objects ${objects} $<TARGET_OBJECTS:rescp_kernels_${isa}> PARENT_SCOPE)
 endfunction()
 
 rescp_add_kernels(baseline)
@@ -41,13 +44,27 @@ if(RESCP_X86)
   target_compile_definitions(rescp PRIVATE RESCP_X86_KERNELS)
 endif()
 
+# The tests and the Python module reach past the public API, so they always link the static library.
+if(BUILD_SHARED_LIBS)
+  include(${rescp_SOURCE_DIR}/cmake/SharedLibrary.cmake)
+  add_library(rescp::rescp ALIAS rescp_shared)
+else()
+  add_library(rescp::rescp ALIAS rescp)
+endif()
+
 if(RESCP_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
   file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
   pybind11_add_module(_core NO_EXTRAS ${bindings})
   rescp_configure(_core)
+  rescp_compile_together(_core module
+    bindings/compiled.cpp bindings/gil.cpp bindings/module.cpp bindings/numbers.cpp)
   target_link_libraries(_core PRIVATE rescp)
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+    # So that its copy of the core cannot be mixed up with a shared library in the same process.
+    target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
+  endif()
   set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${rescp_BINARY_DIR})
   install(TARGETS _core DESTINATION rescp COMPONENT python)
 endif()
