@@ -151,5 +151,39 @@ TEST_CASE("ticks of a whole panel on one thread make none either") {
   }
 }
 
+TEST_CASE("snapshots make no allocation and no system call") {
+  for (const Configuration& configuration : small_configurations()) {
+    INFO(name_of(configuration.method), " at horizon ", configuration.options.horizons[0]);
+    const bool can_share = std::holds_alternative<AutoResCP>(configuration.method) &&
+                           configuration.options.lower_limit < 0;
+    const auto model = c_model(configuration);
+    const auto panel = c_panel(configuration, can_share ? 1 : 0);
+    std::array<std::size_t, 2> sizes{};
+    ok(rescp_model_snapshot_size(model.get(), sizes.data()));
+    ok(rescp_panel_snapshot_size(panel.get(), &sizes[1]));
+    std::array<std::vector<char>, 2> memory{std::vector<char>(sizes[0]),
+                                            std::vector<char>(sizes[1])};
+    const Work snapshots = [&] {
+      return rescp_model_snapshot(model.get(), memory[0].data(), memory[0].size(), sizes.data()) |
+             rescp_panel_snapshot(panel.get(), memory[1].data(), memory[1].size(), &sizes[1]);
+    };
+    ok(Ticks(configuration.options).of(model.get()));
+    ok(Ticks(configuration.options, 2).of(panel.get()));
+    require_quiet(snapshots);
+    const std::string_view bytes(memory[1].data(), sizes[1]);
+    REQUIRE(Panel::from_bytes(bytes).to_bytes() == bytes);
+
+    const Sample sample(configuration.options, 1);
+    const rescp_forecasts forecasts = to_c(sample.all());
+    rescp_distribution* distribution = nullptr;
+    if (rescp_model_predict_distribution(model.get(), &forecasts, &distribution) != RESCP_OK)
+      continue;
+    rescp_distribution_free(distribution);
+    ok(rescp_model_snapshot_size(model.get(), sizes.data()));
+    memory[0].resize(sizes[0]);
+    require_quiet(snapshots);
+  }
+}
+
 }  // namespace
 }  // namespace rescp::tests

@@ -130,11 +130,11 @@ double Margin::integral_on_grid(double from, double to, Interval values) const {
 }
 
 void Margin::describe(Archive& archive) {
-  std::vector<double> scores;
-  std::vector<double> values;
-  for (const Knot& knot : knots_) {
-    scores.push_back(knot.score);
-    values.push_back(knot.value);
+  auto scores = archive.temporary<double>(knots_.size());
+  auto values = archive.temporary<double>(knots_.size());
+  for (std::size_t i = 0; i < knots_.size(); ++i) {
+    scores[i] = knots_[i].score;
+    values[i] = knots_[i].value;
   }
   archive.any_numbers("scores", scores);
   archive.any_numbers("values", values);

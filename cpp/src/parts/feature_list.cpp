@@ -1,6 +1,10 @@
 #include "parts/feature_list.hpp"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstring>
+#include <functional>
 #include <numeric>
 #include <unordered_map>
 
@@ -17,23 +21,41 @@ std::vector<std::string_view> lines(std::string_view text) {
 
 }  // namespace
 
+// Gives the text to `put(characters, count)`, a piece at a time.
+void FeatureLabels::write_text(const auto& put) const {
+  for (const Label& label : labels_) {
+    put(label.name, std::strlen(label.name));
+    if (label.number != Label::unnumbered) {
+      std::array<char, std::numeric_limits<std::size_t>::digits10 + 1> digits{};
+      const char* end =
+          std::to_chars(digits.data(), digits.data() + digits.size(), label.number).ptr;
+      put("[", 1);
+      put(digits.data(), end - digits.data());
+      put("]", 1);
+    }
+    put("\n", 1);
+  }
+}
+
 std::string FeatureLabels::text() const {
   std::string text;
-  for (const Label& label : labels_) {
-    text += label.name;
-    if (label.number != Label::unnumbered) {
-      text.append("[").append(std::to_string(label.number)).append("]");
-    }
-    text += '\n';
-  }
+  write_text([&](const char* piece, std::size_t count) { text.append(piece, count); });
   return text;
 }
 
+void FeatureLabels::save(Archive& archive, std::string_view name) const {
+  std::size_t size = 0;
+  write_text([&](const char*, std::size_t count) { size += count; });
+  archive.stream_text(name, size, [&](auto& put) { write_text(std::ref(put)); });
+}
+
 void FeatureMatch::match(Archive& archive, std::string_view name, const FeatureLabels& labels) {
-  std::string present = labels.text();
+  present_ = labels.size();
+  if (archive.saving()) return labels.save(archive, name);
+  const std::string present = labels.text();
   std::string stored;
-  archive.text(name, archive.saving() ? present : stored);
-  if (archive.saving() || stored == present) {
+  archive.text(name, stored);
+  if (stored == present) {
     places_.resize(labels.size());
     std::iota(places_.begin(), places_.end(), 0);
     return;

@@ -48,8 +48,12 @@ class FeatureLabels {
   [[nodiscard]] const std::vector<double>& first_weights() const { return first_weights_; }
   // A line for each, such as "reservoir[3]".
   [[nodiscard]] std::string text() const;
+  // Saves that text, without allocating.
+  void save(Archive& archive, std::string_view name) const;
 
  private:
+  void write_text(const auto& put) const;
+
   std::vector<Label> labels_;
   std::vector<double> first_weights_;
 };
@@ -64,7 +68,7 @@ class FeatureMatch {
     if (archive.transfers()) match(archive, name, list());
   }
 
-  // For each stored feature, its place among the present ones, or `dropped`.
+  // In a load: for each stored feature, its place among the present ones, or `dropped`.
   [[nodiscard]] const std::vector<std::size_t>& places() const { return places_; }
 
   // Rows of features, which lie at `offset` within each `stride` values. A feature that was not
@@ -72,28 +76,26 @@ class FeatureMatch {
   template <class T>
   void table(Archive& archive, std::string_view name, Buffer<T>& buffer, const Rows& rows,
              std::size_t stride, std::size_t offset = 0) const {
-    if (!archive.transfers()) return;
+    archive.stream<T>(name, rows.size() * present_, [&](auto& put) {
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        put(&buffer[rows[i] * stride + offset], present_);
+    });
+    if (!archive.loading()) return;
     std::vector<T> stored;
-    const auto for_each_value = [&](const auto& visit) {
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        for (std::size_t j = 0; j < places_.size(); ++j) {
-          if (places_[j] == dropped) continue;
-          visit(stored[i * places_.size() + j], buffer[rows[i] * stride + offset + places_[j]]);
-        }
-      }
-    };
-    if (archive.saving()) {
-      stored.resize(rows.size() * places_.size());
-      for_each_value([](T& kept, T present) { kept = present; });
-    }
     archive.any_numbers(name, stored);
     archive.require([&] { return stored.size() == rows.size() * places_.size(); });
-    if (archive.loading()) for_each_value([](T kept, T& present) { present = kept; });
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      for (std::size_t j = 0; j < places_.size(); ++j) {
+        if (places_[j] == dropped) continue;
+        buffer[rows[i] * stride + offset + places_[j]] = stored[i * places_.size() + j];
+      }
+    }
   }
 
  private:
   void match(Archive& archive, std::string_view name, const FeatureLabels& labels);
 
+  std::size_t present_ = 0;  // how many features there are
   std::vector<std::size_t> places_;
 };
 

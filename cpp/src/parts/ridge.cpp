@@ -41,21 +41,19 @@ void Ridge::describe(Archive& archive, const FeatureMatch& features, const Sourc
   }
   if (!archive.transfers()) return;
 
-  std::vector<double> triangle;
-  std::vector<double> weights;
-  const auto append = [&](std::vector<double>& to, const double* row, std::size_t count) {
-    to.insert(to.end(), row, row + count);
-  };
-  if (archive.saving()) {
-    triangle.reserve(in_triangle(inputs_, 0));
-    for (std::size_t i = 0; i < inputs_; ++i) append(triangle, &inverse_[i * stride], i + 1);
-    for (std::size_t k = 0; k < outputs_; ++k) append(weights, &weights_[k * stride], inputs_);
-  }
-  archive.any_numbers("inverse", triangle);
-  archive.any_numbers("weights", weights);
+  archive.stream<double>("inverse", in_triangle(inputs_, 0), [&](auto& put) {
+    for (std::size_t i = 0; i < inputs_; ++i) put(&inverse_[i * stride], i + 1);
+  });
+  archive.stream<double>("weights", outputs_ * inputs_, [&](auto& put) {
+    for (std::size_t k = 0; k < outputs_; ++k) put(&weights_[k * stride], inputs_);
+  });
   archive("next_renewal", next_renewal_);
   if (!archive.loading()) return;
 
+  std::vector<double> triangle;
+  std::vector<double> weights;
+  archive.any_numbers("inverse", triangle);
+  archive.any_numbers("weights", weights);
   const std::vector<std::size_t>& places = features.places();
   const std::size_t stored = places.size();
   archive.require([&] {

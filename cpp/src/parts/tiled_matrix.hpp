@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <cstring>
 #include <string_view>
-#include <vector>
 
 #include "checkpoint/archive.hpp"
 #include "kernels/kernels.hpp"
@@ -44,7 +43,8 @@ class TiledMatrix {
     describe(archive);
     if (!archive.transfers()) return;
     // A row's last tile is copied whole, into the next row's room or the spare room at the end.
-    std::vector<std::int8_t> values(rows * columns + tile);
+    auto values = archive.temporary<std::int8_t>(rows * columns + tile);
+    archive.allow_growth(tiles_.size());  // of that
     const auto for_each_pair = [&](const auto& visit) {
       for (std::size_t row = 0; row < rows; ++row) {
         for (std::size_t first = 0; first < columns; first += tile) {
@@ -56,7 +56,7 @@ class TiledMatrix {
     };
     if (archive.saving())
       for_each_pair([](auto* flat, auto* tiled) { std::memcpy(flat, tiled, 2); });
-    archive.numbers<std::int8_t>(name, {values.data(), rows * columns});
+    archive.numbers<std::int8_t>(name, values.items().first(rows * columns));
     if (!archive.loading()) return;
     for_each_pair([](auto* flat, auto* tiled) { std::memcpy(tiled, flat, 2); });
     for (std::size_t row = 0; row < rows; ++row) {

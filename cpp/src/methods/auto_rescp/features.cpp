@@ -241,8 +241,8 @@ struct Labels {
 
 }  // namespace
 
-Features::Features(const Shape& shape) : shape_(shape) {
-  const Labels labels(shape);
+Features::Features(const Shape& shape) {
+  Labels labels(shape);
   counts = {labels.bias.size(), labels.scale.size(), labels.edge.size()};
   const auto room_for = [](std::size_t count) {
     return Buffer<double>(round_up(count, double_tile));
@@ -254,6 +254,7 @@ Features::Features(const Shape& shape) : shape_(shape) {
   logarithms_ = labels.logarithms;
   key_places_ = labels.key_places;
   ratios_ = Buffer<float>(logarithms_, 1);
+  labels_ = {std::move(labels.bias), std::move(labels.scale), std::move(labels.edge)};
 }
 
 Features::ByReadout<FeatureMatch> Features::describe(Archive& archive) {
@@ -261,9 +262,9 @@ Features::ByReadout<FeatureMatch> Features::describe(Archive& archive) {
   archive.scratch(values.scale);
   archive.scratch(values.edge);
   archive.scratch(ratios_);
-  return {{archive, "bias_features", [&] { return Labels(shape_).bias; }},
-          {archive, "scale_features", [&] { return Labels(shape_).scale; }},
-          {archive, "edge_features", [&] { return Labels(shape_).edge; }}};
+  return {{archive, "bias_features", [&]() -> auto& { return labels_.bias; }},
+          {archive, "scale_features", [&]() -> auto& { return labels_.scale; }},
+          {archive, "edge_features", [&]() -> auto& { return labels_.edge; }}};
 }
 
 void Features::write_bias(const Situation& now) {

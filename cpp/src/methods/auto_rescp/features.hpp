@@ -86,7 +86,7 @@ class Features {
 
  private:
   const Kernels* kernels_ = &kernels();
-  Shape shape_;
+  ByReadout<FeatureLabels> labels_;
   std::size_t logarithms_ = 0;  // how many of the scale features are
   KeyPlaces key_places_{};
   Buffer<float> ratios_;  // whose logarithms are to be taken

@@ -101,12 +101,11 @@ class Neighbours {
     archive.scratch(keys_);
     archive.scratch(sample_);
     const std::size_t wanted = keys_.size() > 0 ? n : 0;
+    archive.stream<std::uint8_t>("keys", wanted * key_size, [&](auto& put) {
+      put(reinterpret_cast<const std::uint8_t*>(keys_.data()), wanted * key_size);
+    });
     std::vector<std::uint8_t> bytes;
-    if (archive.saving()) {
-      const auto* first = reinterpret_cast<const std::uint8_t*>(keys_.data());
-      bytes.assign(first, first + wanted * key_size);
-    }
-    archive.any_numbers("keys", bytes);
+    if (archive.loading()) archive.any_numbers("keys", bytes);
     // A learner that takes another lead may begin or cease to weigh.
     for (std::size_t i = 0; archive.loading() && i < wanted; ++i) {
       Key key = origin_key;
