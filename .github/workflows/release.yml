@@ -16,6 +16,8 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
+      - name: Make the README's links absolute, for PyPI
+        run: python3 docs/tools/pypi_readme.py README.md "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" "$GITHUB_SHA"
       - run: pipx run build --sdist
       - name: Check that the tag is the version in CMakeLists.txt
         if: github.event_name == 'push'
