@@ -25,8 +25,12 @@ _KOLMOGOROV_TERMS = 100
 
 
 class CoverageTest(NamedTuple):
+    """What `coverage_test` returns."""
+
     n: int
+    """How many rows were tested."""
     coverage: float
+    """The share of them inside their interval."""
     kupiec_p: float
     """Small if the share of misses is not the level's."""
     christoffersen_p: float
@@ -34,7 +38,10 @@ class CoverageTest(NamedTuple):
 
 
 class PitTest(NamedTuple):
+    """What `pit_test` returns."""
+
     n: int
+    """How many rows were tested."""
     distance: float
     """The largest gap between a chance and the share of the actuals below its quantile."""
     p: float
@@ -42,13 +49,21 @@ class PitTest(NamedTuple):
 
 
 class TrafficLight(NamedTuple):
+    """What `traffic_light` returns."""
+
     n: int
+    """How many rows were tested."""
     exceptions: int
+    """How many of them lay beyond the bound."""
     zone: Literal["green", "yellow", "red"]
+    """Green for up to 4 exceptions in 250 rows at 99%, and red from 10."""
 
 
 class ShortfallTest(NamedTuple):
+    """What `shortfall_test` returns."""
+
     n: int
+    """How many rows were tested."""
     ratio: float
     """The losses beyond the value at risk, over those that were expected."""
     p: float

@@ -62,6 +62,7 @@ class Reservoir:
 
     @property
     def state(self) -> NDArray[np.float32]:
+        """A copy of `h`."""
         return self._core.state()
 
     @property

@@ -52,6 +52,9 @@ def evaluate(
     Rows without an actual are skipped. Warm-up rows, whose bounds are infinite or the model's
     limits, count only towards the share `infinite`, since they would flatter the coverage.
 
+    The scores are `n`, `coverage`, `width`, `winkler`, `worst_coverage`, `infinite`, and the
+    p-values `kupiec_p` and `christoffersen_p`.
+
     Args:
         table: A table with columns such as `forecast-lo-90` and `forecast-hi-90`.
         by: What to score apart: `"series"`, `"horizon"`, `"hour"`, `"weekday"` (Monday is 0), any
