@@ -69,6 +69,7 @@ plugins:
             docstring_style: null
             filters: ["!^_"]
             inherited_members: true
+            members_order: source
             merge_init_into_class: true
             separate_signature: true
             show_bases: false

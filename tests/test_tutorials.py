@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import rescp
 from rescp import cli
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -95,6 +96,26 @@ def test_day_ahead_load(follow):
     commands = re.findall(r"^rescp (\w+ .*)", text, re.MULTILINE)
     assert [cli.main(shlex.split(command)) for command in commands] == [0, 0]
     assert np.isfinite(widths(pd.read_csv("tomorrow.csv").tail(24))).all()
+
+
+def test_value_at_risk(follow):
+    page = follow(TUTORIALS / "market.md")
+    returns, var_99, opens, split = page["returns"], page["var_99"], page["opens"], page["split"]
+    for rows, slack in (~opens, 0.002), (opens, 0.012):
+        scored = rows & np.isfinite(var_99)
+        assert np.isinf(var_99[rows]).sum() == 99
+        assert (returns < var_99)[scored].mean() == pytest.approx(0.01, abs=slack)
+    bars = rescp.shortfall_test(returns[~opens], page["var_975"][~opens], page["shortfall"][~opens])
+    assert bars.ratio == pytest.approx(1, abs=0.15)
+    assert min(page["breaches"].kupiec_p, page["beyond"].p) > 0.05
+
+    day, halt = page["BARS"], page["halt"]
+    assert var_99[split] == pytest.approx(var_99[split - day], rel=0.35)
+    before, after = var_99[split - day + 1 : split], var_99[split + 1 : split + day]
+    assert after.mean() == pytest.approx(before.mean(), rel=0.35)
+    assert np.isnan(var_99[halt : halt + 24]).all()
+    assert var_99[halt + 24] < 2 * var_99[halt - 1] < 0
+    assert var_99[halt + 25] == pytest.approx(var_99[halt - 1], rel=0.5)
 
 
 def test_a_retail_catalogue(follow):

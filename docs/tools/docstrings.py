@@ -11,8 +11,6 @@ from pkgutil import resolve_name
 
 import griffe
 
-import rescp
-
 _ARGS = re.compile(r"^Args:\n((?:    .*\n?)+)", re.MULTILINE)
 _ARGUMENT = re.compile(r"^(\w+(?:, \w+)*): ", re.MULTILINE)
 _TERM = re.compile(r"^(\w+(?:, \w+)*)\n    ", re.MULTILINE)
@@ -34,8 +32,10 @@ class AsHelpShows(griffe.Extension):
         for member in _walk(pkg):
             if member.parent.is_class and not member.docstring:
                 _inherit_docstring(member)
-        for name, method in rescp.METHODS.items():
-            pkg[f"methods.{name}.__init__"].parameters = _keywords(method)
+        for module in "methods", "parts", "demo":
+            for member in _walk(pkg[module]):
+                if member.is_function:
+                    member.parameters = _evaluated_parameters(member)
 
 
 def _walk(parent):
@@ -68,9 +68,15 @@ def _with_definition_lists(text):
     return _TERM.sub(lambda found: "\n`" + found[1].replace(", ", "`, `") + "`\n:   ", text)
 
 
-def _keywords(method):
-    kind = griffe.ParameterKind.keyword_only
-    defaults = method().options.items()
+def _evaluated_parameters(function):
+    """Gives the defaults as values, where the source has the names of constants or `**options`."""
     return griffe.Parameters(
-        *(griffe.Parameter(k, kind=kind, default=repr(v)) for k, v in defaults)
+        *(
+            griffe.Parameter(
+                one.name,
+                kind=griffe.ParameterKind[one.kind.name.lower()],
+                default=None if one.default is one.empty else repr(one.default),
+            )
+            for one in inspect.signature(resolve_name(function.path)).parameters.values()
+        )
     )

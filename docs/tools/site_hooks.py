@@ -12,8 +12,11 @@ import rescp
 
 ROOT = Path(__file__).resolve().parents[2]
 DOCS = ROOT / "docs"
-ROOT_PAGES = {"README.md": "index.md", "CHANGELOG.md": "CHANGELOG.md"}
-ROOT_PAGES |= {"CONTRIBUTING.md": "CONTRIBUTING.md"}
+ROOT_PAGES = {
+    "README.md": "index.md",
+    "CHANGELOG.md": "CHANGELOG.md",
+    "CONTRIBUTING.md": "CONTRIBUTING.md",
+}
 SOURCES = {page: ROOT / name for name, page in ROOT_PAGES.items()}
 # Code comes first, so that nothing inside it is taken for a link.
 LINK = re.compile(
