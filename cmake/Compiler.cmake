@@ -17,9 +17,9 @@ function(rescp_configure target)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden CXX_EXTENSIONS OFF)
   # A parent project's -ffast-math would break NaN checks. Contraction would let `run` and the
-  # tick loop round differently.
+  # tick loop round differently. Two loads joined into one wait for the stores that fed them.
   rescp_add_flags(${target} -Wall -Wextra -Wpedantic -fno-fast-math -fno-math-errno
-    -ffp-contract=off)
+    -ffp-contract=off -fno-tree-slp-vectorize)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # Exported functions may then be inlined into each other, as Clang does anyway.
     rescp_add_flags(${target} -fno-semantic-interposition)

@@ -9,6 +9,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/kernels\\.cpp$")  # compiled below, once for each instruction set
 add_library(rescp STATIC ${sources})
 rescp_configure(rescp)
+rescp_compile_together(rescp auto_rescp src/methods/auto_rescp/*.cpp)
+rescp_compile_together(rescp clock src/engine/clock*.cpp src/drivers/model.cpp)
 rescp_compile_together(rescp c_api src/c_api/*.cpp)
 rescp_compile_together(rescp format1 src/checkpoint/format1/*.cpp)
 target_include_directories(rescp PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

@@ -1,6 +1,7 @@
 """AutoResCP where a model of the errors could do worse than none."""
 
 import copy
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -150,3 +151,13 @@ def test_a_restart_at_every_tick_changes_nothing_among_edges_ties_and_halts():
         restarted = rescp.from_bytes(restarted.to_bytes())
         for model in restarted, steady:
             model.update(actual)
+
+
+def test_a_rare_phase_with_larger_errors_is_covered_at_a_high_level():
+    is_open = np.arange(78 * 400) % 78 == 0
+    scale, misses = np.where(is_open, 6, 1), []
+    for seed in range(4):
+        y = scale * np.random.default_rng(seed).standard_normal(len(scale))
+        lower, _ = rescp.AutoResCP(level=0.99, side="lower", season=78).run(y, 0 * y)
+        misses += map(NormalDist(0, 6).cdf, lower[is_open][150:])
+    assert np.mean(misses) == pytest.approx(0.01, abs=0.006)

@@ -101,7 +101,9 @@ def test_the_mean_counts_limits_and_ticks(tick):
     assert dist.expected_shortfall(0.5, "upper") == pytest.approx(values[50_000:].mean(), abs=1e-4)
     assert dist.cdf(-0.1) == 0
     assert dist.cdf(2) == 1
-    assert dist.cdf(0) > 0.1
+    on_limits = dist.cdf(0), 1 - dist.cdf(1.999)
+    assert min(on_limits) > 0.04
+    assert sum(on_limits) == pytest.approx(0.617 if tick else 0.317, abs=0.05)
 
 
 def test_zeros_get_a_point_mass(make):

@@ -31,10 +31,12 @@ struct Axes {
 
   Axes(const Options& options, const Metadata& metadata)
       : level(options.levels.size() > 1 || metadata.contains(level_key)),
-        horizon(options.horizons.size() > 1 || metadata.contains(horizon_key)) {}
+        horizon(options.horizons.size() > 1 || metadata.contains(horizon_key)),
+        covariate(options.covariates() > 0) {}
 
   bool level;
   bool horizon;
+  bool covariate;
 };
 
 // What a Python model or panel holds. A panel shares its lock with the views of its series.

@@ -77,18 +77,20 @@ struct ForecastInput {
   mutable std::vector<double> joined_;
 };
 
+inline py::tuple pair_of(py::object first, py::object second) {
+  py::tuple pair(2);
+  PyTuple_SET_ITEM(pair.ptr(), 0, first.release().ptr());
+  PyTuple_SET_ITEM(pair.ptr(), 1, second.release().ptr());
+  return pair;
+}
+
 struct BoundsOutput {
   Output lower;
   Output upper;
 
   explicit BoundsOutput(const Shape& shape) : lower(shape), upper(shape) {}
   Bounds bounds() { return {lower.values(), upper.values()}; }
-  py::tuple result() {
-    py::tuple pair(2);
-    PyTuple_SET_ITEM(pair.ptr(), 0, lower.result().release().ptr());
-    PyTuple_SET_ITEM(pair.ptr(), 1, upper.result().release().ptr());
-    return pair;
-  }
+  py::tuple result() { return pair_of(lower.result(), upper.result()); }
 };
 
 // A panel's tick is long enough to be worth releasing the GIL for; one model's is not.
@@ -117,6 +119,9 @@ struct Predict {
 
   template <class Driver>
   static py::object call(const Handle<Driver>& self, const std::array<py::handle, 4>& arguments) {
+    if constexpr (!is_panel<Driver>) {
+      if (is_one_number(self, arguments)) return predict_number(self, arguments[0]);
+    }
     const ForecastInput input(arguments[0], arguments[1], arguments[2], arguments[3]);
     const Turn driver(self, Intent::write);
     const Shape shape = with_horizons({}, *driver, self.axes);
@@ -124,6 +129,19 @@ struct Predict {
     BoundsOutput output(with_levels(shape, *driver, self.axes));
     tick<Driver>([&] { driver->predict(forecasts, output.bounds()); });
     return output.result();
+  }
+
+ private:
+  // The usual tick has no shapes to check, which would take a sixth of a simple method's time.
+  static bool is_one_number(const Handle<Model>& self, const std::array<py::handle, 4>& arguments) {
+    return PyFloat_Check(arguments[0].ptr()) != 0 && !arguments[1] && !arguments[2] &&
+           !arguments[3] && !self.axes.horizon && !self.axes.level && !self.axes.covariate;
+  }
+
+  static py::object predict_number(const Handle<Model>& self, py::handle forecast) {
+    const auto [lower, upper] =
+        Turn(self, Intent::write)->predict(PyFloat_AS_DOUBLE(forecast.ptr()));
+    return pair_of(py::float_(lower), py::float_(upper));
   }
 };
 

@@ -68,13 +68,31 @@ TEST_CASE("update_reservoir") {
     const auto bias = random<float>(units, -1, 1);
     auto next = filled<float>(units, 9);
     kernels().update_reservoir({state.data(), drive.data(), weights.data(), inputs.data(),
-                                bias.data(), units, 2, gain, 0.75F},
+                                bias.data(), units, 2, 0, gain, 0.75F},
                                next.data());
     for (std::size_t i = 0; i < units; ++i) {
       const double sum = static_cast<double>(gain) * drive[i] + weights[i] * inputs[0] +
                          weights[units + i] * inputs[1] + bias[i];
       REQUIRE(near(next[i], 0.25 * state[i] + 0.75 * std::tanh(sum), 1e-6));
     }
+  }
+}
+
+TEST_CASE("update_reservoir_in_place_with_its_state_fed_back") {
+  constexpr std::size_t units = 11;
+  auto state = random<float>(tile, -1, 1);
+  const std::vector<double> before(state.begin(), state.end());
+  const auto drive = filled<std::int32_t>(tile, 0);
+  const auto weights = random<float>((1 + units) * tile, -1, 1);
+  const auto bias = random<float>(tile, -1, 1);
+  const float input = 0.5F;
+  kernels().update_reservoir(
+      {state.data(), drive.data(), weights.data(), &input, bias.data(), tile, 1, units, 0, 0.75F},
+      state.data());
+  for (std::size_t i = 0; i < units; ++i) {
+    double sum = weights[i] * input + bias[i];
+    for (std::size_t j = 0; j < units; ++j) sum += weights[(1 + j) * tile + i] * before[j];
+    REQUIRE(near(state[i], 0.25 * before[i] + 0.75 * std::tanh(sum), 1e-6));
   }
 }
 

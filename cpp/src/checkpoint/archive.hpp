@@ -237,6 +237,9 @@ class Archive {
     allow_growth(buffer.size() * sizeof(T));
   }
 
+  // Memory outside any buffer, where there is much of it.
+  void measure_parts(std::size_t bytes) { memory_bytes_ += bytes; }
+
   // A checksum does not stop a crafted file. Values that index memory, end a loop or become an
   // integer must be checked here; other numbers may hold anything, NaN included.
   void require(const auto& holds) const {

@@ -42,8 +42,9 @@ void write_option(RecordWriter& records, std::string_view name, const Value& val
     records.text(name, name_of(value));
   } else if constexpr (std::is_arithmetic_v<Value>) {
     records.number<double>(name, value);
-  } else if constexpr (std::is_same_v<Value, std::optional<double>>) {
-    records.numbers<double>(name, value ? std::span(&*value, 1) : std::span<const double>());
+  } else if constexpr (requires { value.has_value(); }) {
+    const double number = value.value_or(0);
+    records.numbers<double>(name, std::span(&number, value ? 1 : 0));
   } else {
     records.stream<double>(name, value.size(), [&](auto& put) {
       for (const double number : value) put(number);

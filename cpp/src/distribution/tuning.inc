@@ -27,7 +27,7 @@ TUNED(shrinkage, 0.01)         // of the correlations, towards 0
 TUNED(prior_correlation, 0.8)  // of neighbouring leads
 TUNED(prior_cutoffs, 3)        // the weight of that
 TUNED(normal_score_limit, 3.5)
-TUNED(journal_cutoffs, 256)
+TUNED(journal_cutoffs, 192)
 TUNED(journal_series_share, 0.1)  // of a shared panel's series are followed at a cutoff,
 TUNED(most_journal_series, 16)    // but no more than these
 

@@ -13,13 +13,17 @@
 
 namespace rescp {
 
+[[noreturn, gnu::cold]] inline void refuse_value(std::string_view name,
+                                                 std::span<const double> values,
+                                                 const double& value) {
+  refuse(name, " holds ", value,
+         values.size() > 1 ? join(" at flat index ", &value - values.data()) : "",
+         "; values must be finite and within ", limits::magnitude, ", or NaN where missing");
+}
+
 inline void check_values(std::string_view name, std::span<const double> values) {
   for (const double& value : values) {
-    if (std::abs(value) > limits::magnitude) {
-      refuse(name, " holds ", value,
-             values.size() > 1 ? join(" at flat index ", &value - values.data()) : "",
-             "; values must be finite and within ", limits::magnitude, ", or NaN where missing");
-    }
+    if (std::abs(value) > limits::magnitude) refuse_value(name, values, value);
   }
 }
 

@@ -55,13 +55,13 @@ void Model::predict(const Forecasts& forecasts, const Bounds& bounds) {
   clock_->issue({forecasts, bounds});
 }
 
-Interval Model::predict(double forecast) {
+[[gnu::flatten]] Interval Model::predict(double forecast) {
   Interval interval{};
   predict({{&forecast, 1}}, {{&interval.lower, 1}, {&interval.upper, 1}});
   return interval;
 }
 
-void Model::update(double y) {
+[[gnu::flatten]] void Model::update(double y) {
   require_own_clock();
   check_values("y", {&y, 1});
   clock_->update(y);

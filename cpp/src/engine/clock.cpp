@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <new>
+
+#include "parts/prefetch.hpp"
 
 namespace rescp {
 namespace {
@@ -69,9 +72,19 @@ void Clock::report_all(const Bounds& bounds, std::size_t cell, Interval interval
   std::fill_n(&bounds.upper[cell * levels], levels, interval.upper);
 }
 
+// Each horizon's slot for the step `first + per_lead (lead - 1)`. They lie far apart.
+inline void Clock::prefetch_slots(std::int64_t first, int per_lead) const {
+  if (layout_.horizons.size() == 1) return;
+  prefetch(targets_.data(), targets_.size());
+  for (const Layout::Horizon& horizon : layout_.horizons) {
+    ledger_.prefetch(horizon.slot(first + std::int64_t{per_lead} * (horizon.lead - 1)));
+  }
+}
+
 void Clock::issue_as_of(std::int64_t time, const Cells& cells, std::int64_t tick) {
   const Forecasts& forecasts = cells.forecasts;
   const std::size_t covariates = layout_.covariates();
+  prefetch_slots(time, 1);
   std::size_t count = 0;
   for (const Layout::Horizon& horizon : layout_.horizons) {
     if (tick + horizon.lead < 1) continue;
@@ -93,8 +106,9 @@ void Clock::issue_as_of(std::int64_t time, const Cells& cells, std::int64_t tick
     ++issued_[horizon.column];
     const std::int64_t phase = forecasts.phase.empty() ? origin_ + step : forecasts.phase[cell];
     target_cells_[count] = cell;
-    targets_[count++] =
-        ledger_.hold(horizon, slot, step, phase, forecast, forecasts.x.data() + cell * covariates);
+    // In its place, as a copy would wait for these stores to reach the cache.
+    new (&targets_[count++]) Target(
+        ledger_.hold(horizon, slot, step, phase, forecast, forecasts.x.data() + cell * covariates));
     if (unit_) [[unlikely]]
       hold_rescaled(*unit_, targets_[count - 1]);
   }
@@ -147,19 +161,20 @@ void Clock::catch_up(const Cells& cells) {
 inline void Clock::observe(std::int64_t step, double y) {
   y = unit_ ? observe_rescaled(*unit_, step, y) : layout_.meant(y);
   const std::size_t levels = layout_.levels();
+  prefetch_slots(step, 0);
   std::size_t count = 0;
   for (const Layout::Horizon& horizon : layout_.horizons) {
     const std::size_t slot = horizon.slot(step);
     if (ledger_.slot(slot).step != step) continue;
-    const Target& due = targets_[count++] = ledger_.target(horizon, slot);
+    const Target& due = *new (&targets_[count++]) Target(ledger_.target(horizon, slot));
     for (std::size_t level = 0; level < levels; ++level) {
       tallies_[horizon.column * levels + level].count(due.intervals[level], y,
                                                       due.is_warm(layout_.options.levels[level]));
     }
   }
-  journal_.observe(ledger_.method(), y, {targets_.data(), count});
   if (dependence_) dependence_->observe(step, y);
   ledger_.learn(step, y, {targets_.data(), count});
+  journal_.observe(ledger_.method(), y, {targets_.data(), count});
 }
 
 void Clock::update(double y) {

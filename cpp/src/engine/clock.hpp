@@ -119,6 +119,7 @@ class Clock {
   [[nodiscard]] bool has_seen_nothing() const;
   [[nodiscard]] bool is_needed(const Slot& slot, const Slot& latest) const;
 
+  void prefetch_slots(std::int64_t first, int per_lead) const;
   void issue_as_of(std::int64_t time, const Cells& cells, std::int64_t tick);
   void issue_margins(std::int64_t time, const Cells& cells, std::size_t count);
   void describe_dependence(Archive& archive);

@@ -36,6 +36,10 @@ class Ledger {
   Ledger& operator=(const Ledger&) = delete;
   ~Ledger() = default;
 
+  void prefetch(std::size_t slot) const {
+    __builtin_prefetch(&slots_[slot]);
+    __builtin_prefetch(&intervals_[slot * layout_.levels()]);
+  }
   // Puts a forecast in a slot. `x` points at its covariates.
   Target hold(const Layout::Horizon& horizon, std::size_t slot, std::int64_t step,
               std::int64_t phase, double forecast, const double* x) {

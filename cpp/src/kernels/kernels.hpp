@@ -34,6 +34,9 @@ struct ReservoirUpdate {
   const float* bias;
   std::size_t units;  // a multiple of `tile`
   std::size_t n_inputs;
+  // If not 0, only so many units are in use, at most a tile. Their state is an input too, with its
+  // weights after the others'.
+  std::size_t fed_back;
   float gain;
   float leak;
 };

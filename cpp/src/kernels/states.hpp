@@ -9,13 +9,22 @@ namespace {
 
 inline void update_reservoir(const ReservoirUpdate& given, float* next) {
   const ReservoirUpdate update = given;  // a copy cannot alias `next`
-  for (std::size_t unit = 0; unit < update.units; unit += lanes) {
+  float before[tile];
+  __builtin_memcpy(before, update.state, sizeof before);
+  const std::size_t units = update.fed_back > 0 ? update.fed_back : update.units;
+  for (std::size_t unit = 0; unit < units; unit += lanes) {
     Floats drive =
         to_floats(load<Ints>(update.drive + unit)) * update.gain + load(update.bias + unit);
     for (std::size_t input = 0; input < update.n_inputs; ++input) {
       drive += load(update.input_weights + input * update.units + unit) * update.inputs[input];
     }
-    const Floats state = load(update.state + unit) * (1 - update.leak) + tanh(drive) * update.leak;
+    Floats fed{};
+    for (std::size_t from = 0; from < update.fed_back; ++from) {
+      fed += load(update.input_weights + (update.n_inputs + from) * update.units + unit) *
+             before[from];
+    }
+    const Floats state =
+        load(update.state + unit) * (1 - update.leak) + tanh(drive + fed) * update.leak;
     // A fading state would reach subnormal numbers, which are slow.
     store(next + unit, abs(state) > 1e-15F ? state : Floats{});
   }

@@ -24,7 +24,7 @@ ReservoirOptions checked(const ReservoirOptions& options) {
 Reservoir::Reservoir(const ReservoirOptions& options)
     : options_(checked(options)),
       state_(round_up(options.units, tile)),
-      input_weights_(state_.size() * options.inputs),
+      input_weights_(state_.size() * (options.inputs + (is_small() ? options.units : 0))),
       bias_(state_.size()),
       quantised_(state_.size()),
       drive_(state_.size()) {}
@@ -38,6 +38,7 @@ void Reservoir::describe(Archive& archive) {
   if (archive.allocating()) draw_weights();
   // Saved, because another platform may estimate the radius a bit differently.
   archive("gain", gain_);
+  if (is_small() && (archive.allocating() || archive.loading())) wire_as_inputs();
   if (archive.loading()) compute_drive();
 }
 
@@ -54,7 +55,17 @@ void Reservoir::draw_weights() {
                   [&] { return static_cast<float>(options_.bias_scaling * offsets.symmetric()); });
 }
 
+void Reservoir::wire_as_inputs() {
+  const std::vector<float> weights = recurrent_weights();
+  for (std::size_t to = 0; to < units(); ++to) {
+    for (std::size_t from = 0; from < units(); ++from) {
+      input_weights_[(inputs() + from) * padded_units() + to] = weights[to * units() + from];
+    }
+  }
+}
+
 void Reservoir::compute_drive() {
+  if (is_small()) return;
   drive_gain_ = gain_ * wiring_->multiply(state_.data(), quantised_.data(), drive_.data());
 }
 
@@ -66,6 +77,7 @@ void Reservoir::peek(const float* inputs, float* next) const {
                               .bias = bias_.data(),
                               .units = padded_units(),
                               .n_inputs = this->inputs(),
+                              .fed_back = is_small() ? units() : 0,
                               .gain = drive_gain_,
                               .leak = static_cast<float>(options_.leak)},
                              next);

@@ -55,6 +55,9 @@ class Reservoir {
  private:
   void draw_weights();
   void compute_drive();
+  // Such a reservoir reads its own state as more inputs, which is faster than quantising it.
+  [[nodiscard]] bool is_small() const { return units() <= tile; }
+  void wire_as_inputs();
 
   const Kernels* kernels_ = &kernels();
   ReservoirOptions options_;

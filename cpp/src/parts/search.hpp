@@ -1,36 +1,23 @@
 #pragma once
 
 #include <cstddef>
-#include <utility>
 
 namespace rescp {
 
 // How many of 0 .. n - 1 satisfy `holds`, which is true up to some point and false after it.
-// It has no branch on the data, which a processor could not predict.
+// It has no branch on the data, which a processor could not predict, and splits the range in four,
+// as three looks at once take no longer than one.
 inline std::size_t count_while(std::size_t n, const auto& holds) {
-  if (n == 0) return 0;
+  const auto one_if = [&](std::size_t i) { return static_cast<std::size_t>(holds(i)); };
   std::size_t first = 0;
-  while (n > 1) {
-    const std::size_t half = n / 2;
-    first = holds(first + half - 1) ? first + half : first;
-    n -= half;
+  for (; n > 3; n -= n / 4 * 3) {
+    const std::size_t quarter = n / 4;
+    const std::size_t last = first + quarter - 1;
+    first += quarter * (one_if(last) + one_if(last + quarter) + one_if(last + 2 * quarter));
   }
-  return first + (holds(first) ? 1 : 0);
-}
-
-// Two such counts at once, which takes no longer than one: each step waits for memory.
-inline std::pair<std::size_t, std::size_t> count_both_while(std::size_t n, const auto& first_holds,
-                                                            const auto& second_holds) {
-  if (n == 0) return {0, 0};
-  std::size_t first = 0;
-  std::size_t second = 0;
-  while (n > 1) {
-    const std::size_t half = n / 2;
-    first += half & -static_cast<std::size_t>(first_holds(first + half - 1));
-    second += half & -static_cast<std::size_t>(second_holds(second + half - 1));
-    n -= half;
-  }
-  return {first + (first_holds(first) ? 1 : 0), second + (second_holds(second) ? 1 : 0)};
+  std::size_t count = first;
+  for (std::size_t i = 0; i < n; ++i) count += one_if(first + i);
+  return count;
 }
 
 }  // namespace rescp

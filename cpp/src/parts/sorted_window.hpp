@@ -35,10 +35,9 @@ class SortedWindow {
     const Value* sorted = sorted_.data();
     // Equal values stand oldest first, so the first of its equals is the one that leaves.
     const Value leaving = arrivals_[ring_.next()];
-    const auto [below_leaving, below] = count_both_while(
-        n, [=](std::size_t i) { return sorted[i] < leaving; },
-        [=](std::size_t i) { return sorted[i] <= value; });
-    const std::size_t gap = ring_.full() ? std::min(below_leaving, n - 1) : n;
+    const std::size_t gap =
+        ring_.full() ? count_while(n - 1, [=](std::size_t i) { return sorted[i] < leaving; }) : n;
+    const std::size_t below = count_while(n, [=](std::size_t i) { return sorted[i] <= value; });
 
     const std::size_t rising = below > gap ? 1 : 0;
     const std::size_t place = below - rising;

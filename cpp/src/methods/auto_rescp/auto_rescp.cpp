@@ -79,7 +79,13 @@ class StandardisedQuantile final : public Method {
     std::span<const Target> rest = targets;
     const bool goes_last = series_.teams.take_team(rest).size() == 1;
     if (!goes_last) rest = targets;
-    if (!rest.empty()) prepare_to_predict(rest.front());
+    if (!rest.empty()) {
+      recent_forecasts_.prefetch();
+      prefetch(&learners_[first.learner]);
+      prefetch(&predictions_[first.slot]);
+      fallback_.look_ahead(first);
+      prepare_to_predict(rest.front());
+    }
     while (!rest.empty()) {
       const std::span<const Target> team = series_.teams.take_team(rest);
       dismiss_teacher(team);
@@ -136,8 +142,9 @@ class StandardisedQuantile final : public Method {
     const double dependence = fallback_.dependence(target.learner, learner.overlap());
     distribution::Sketch sketch{calibrator_.sketch(target, prediction, learner, dependence)};
     // The plain errors hold the edge and the ties, which are counted apart here.
-    sketch.masses = {{{prediction.edge, prediction.edge_chance},
-                      fallback_.tie(target, prediction, series_.actuals.last)}};
+    sketch.masses = {
+        {{prediction.edge, prediction.edge_chance},
+         fallback_.tie(target, prediction, learner.errors().tie_share, series_.actuals.last)}};
     if (sketch.masses[0].chance + sketch.masses[1].chance < tuning::most_mixed_mass) {
       fallback_.mix(target, prediction, learner.overlap(), dependence, sketch.quantiles);
     }
@@ -155,7 +162,7 @@ class StandardisedQuantile final : public Method {
     if (stuck || !(learner.errors().base_scale() > 0)) {
       prediction.bias = stuck.value_or(learner.errors().repeats.value);
     } else {
-      prediction = predict_error(target, find_path(target), nullptr);
+      predict_error(target, find_path(target), nullptr, prediction);
     }
     Explanation explanation;
     explanation.bias = prediction.offset + prediction.bias;
@@ -188,7 +195,7 @@ class StandardisedQuantile final : public Method {
       std::fill_n(target.intervals, layout_.levels(), Interval{error, error});
       return;
     }
-    prediction = predict_error(target, path, teaches ? kept(target) : nullptr);
+    predict_error(target, path, teaches ? kept(target) : nullptr, prediction);
     const double dependence = fallback_.dependence(target.learner, learner.overlap());
     calibrator_.predict(target, prediction, learner, dependence);
     fallback_.mix(target, prediction, learner.overlap(), dependence, series_.actuals.edges,
@@ -302,14 +309,14 @@ class StandardisedQuantile final : public Method {
                                   learners_[target.learner].errors().forecast_change);
   }
 
-  Prediction predict_error(const Target& target, ForecastPath path, float* kept) {
+  void predict_error(const Target& target, ForecastPath path, float* kept, Prediction& prediction) {
     for (std::size_t i = 0; i < standardisers_.size(); ++i) {
       series_.covariates[i] = {
           clip(standardisers_[i].standardised(target.x[i]), tuning::covariate_limit),
           standardisers_[i].relative_size(target.x[i])};
     }
-    return learners_[target.learner].predict(target, path, calibrator_.keeps_keys(target.learner),
-                                             kept);
+    learners_[target.learner].predict(target, path, calibrator_.keeps_keys(target.learner), kept,
+                                      prediction);
   }
 
   // The shortest lead's residual holds the most news. The inputs are it and its size.

@@ -88,15 +88,17 @@ void Calibrator::prepare_to_learn(const Target& target, const Prediction& predic
 
 bool Calibrator::admits(const Target& target, const Overlap& overlap) const {
   return overlap.admits(target, windows_[teams_.index_of(target)].scores.ring(),
-                        tuning::admit_all_below, overlap.rate_factor);
+                        tuning::admit_all_below,
+                        overlap.limited(overlap.rate_factor, tuning::mature_window_rate));
 }
 
 // Ties lie inside the interval, so the scores make all its misses. An edge with the chance p takes
 // that much of its own side's tail, and the scores have the rest of the mass, 1 - p.
-Calibrator::Cuts Calibrator::cuts(std::size_t level, const Prediction& prediction) const {
+Calibrator::Cuts Calibrator::cuts(std::size_t level, const Prediction& prediction,
+                                  double tie_share) const {
   double tail = levels_[level].tail;
-  if (prediction.tie_chance > 0 && tail < tuning::most_tie_cut) {
-    tail = std::min(tail / (1 - prediction.tie_chance), tuning::most_tie_cut);
+  if (tie_share > 0 && tail < tuning::most_tie_cut) {
+    tail = std::min(tail / (1 - tie_share), tuning::most_tie_cut);
   }
   const double chance = prediction.edge_chance;
   if (chance == 0) return {tail, tail, false, false};
@@ -132,11 +134,12 @@ void Calibrator::predict(const Target& target, Prediction& prediction, const Lea
   const double centre = basis.centre;
   // No filter sees a volatile spell begin, so the rest of the spell makes up for those misses.
   const double margin =
-      tuning::volatile_margin *
+      tuning::volatile_margin / prediction.phase_excess *
       std::max(clip(prediction.scale / prediction.base - tuning::volatile_from, 1), 0.0);
+  const double phase_margin = tuning::phase_margin * (1 - 1 / prediction.phase_excess);
 
   for (std::size_t level = 0; level < levels_.size(); ++level) {
-    const Cuts cut = cuts(level, prediction);
+    const Cuts cut = cuts(level, prediction, learner.errors().tie_share);
     const Interval even = scores.empty() ? Interval{0, 0}
                                          : Interval{interpolated_quantile(scores, cut.lower),
                                                     interpolated_quantile(scores, 1 - cut.upper)};
@@ -164,7 +167,7 @@ void Calibrator::predict(const Target& target, Prediction& prediction, const Lea
     const double commonness = 1 - levels_[level].rarity;
     const double scale = prediction.scale * (1 + commonness * (prediction.inflation - 1));
     const double steered = (control_.factor(target, level) - 1) * reach(lower, upper);
-    const double extra = scale * commonness * margin * reach(lower, upper);
+    const double extra = scale * (commonness * margin + phase_margin) * reach(lower, upper);
     input.errors = {centre + scale * (lower - steered) - prediction.base * prediction.doubt_below,
                     centre + scale * (upper + steered) + prediction.base * prediction.doubt_above};
     target.intervals[level] = {input.errors.lower - extra, input.errors.upper + extra};

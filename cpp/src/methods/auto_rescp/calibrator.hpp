@@ -142,7 +142,7 @@ class Calibrator {
             ? 0
             : overlap.observations * overlap.errors_per_observation / dependence;
     const double per_scale = 1 / prediction.scale;
-    const double per_excess = 1 / prediction.phase_excess();
+    const double per_excess = 1 / prediction.phase_excess;
     const double bias_gap = (learner.errors().mean.slow - prediction.bias) * per_scale;
     return {
         .window_share = observations / (observations + tuning::gaussian_observations /
@@ -154,7 +154,7 @@ class Calibrator {
         .smoothing = learner.errors().smoothing(prediction.scale) * per_excess};
   }
 
-  [[nodiscard]] Cuts cuts(std::size_t level, const Prediction& prediction) const;
+  [[nodiscard]] Cuts cuts(std::size_t level, const Prediction& prediction, double tie_share) const;
   void pin_to_edge(const Target& target, const Prediction& prediction, const Cuts& cut,
                    Interval& errors, BlendInput& input) const;
   [[nodiscard]] bool admits(const Target& target, const Overlap& overlap) const;

@@ -38,6 +38,7 @@ Fallback::Fallback(const Layout& layout, const Teams& teams, const AutoResCP& op
 }
 
 void Fallback::describe(Archive& archive) {
+  archive.measure_parts(histories_.size() * sizeof(History));
   archive.by_learner("histories", histories_);
   archive.by_learner_and_level("evidence", evidence_, tails_.size());
 }

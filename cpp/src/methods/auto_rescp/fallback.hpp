@@ -30,7 +30,7 @@ class Fallback {
            double dependence, distribution::Quantiles& errors) const;
   // Where a tie would lie, and its chance.
   [[nodiscard]] distribution::PointMass tie(const Target& target, const Prediction& prediction,
-                                            double last_actual) const;
+                                            double tie_share, double last_actual) const;
   // Compares the losses of the two rivals that `mix` was given.
   void judge(const Actual& actual, const Target& target);
   void remember(const Target& target, const Prediction& prediction, double error,
@@ -92,7 +92,7 @@ class Fallback {
                                                         tuning::least_variance);
     const double earned = std::clamp(prior_share + tuning::evidence_gain * t_statistic, 0.0, 1.0);
     // A phase with much larger errors is too rare to show in the evidence.
-    return 1 - (1 - earned) / prediction.phase_excess();
+    return 1 - (1 - earned) / prediction.phase_excess;
   }
   [[nodiscard]] double pinball_loss(Interval errors, const Actual& actual, const Target& target,
                                     double tail) const;

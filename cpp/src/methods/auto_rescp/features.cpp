@@ -215,7 +215,7 @@ struct Labels {
     const Errors errors;
     const Phase phase;
     const std::vector<float> reservoir(shape.units);
-    const std::vector<PhaseView> phases(shape.cycles, {&phase, &phase});
+    const std::vector<PhaseView> phases(shape.cycles, {&phase, &phase, 0, 0, 0, {}, {}, {}});
     const std::vector<Covariate> covariates(shape.covariates);
     Situation blank{actuals, errors, reservoir, phases, covariates};
     blank.pooled = shape.pooled;

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "methods/auto_rescp/tuning.hpp"
+#include "parts/prefetch.hpp"
 #include "parts/running.hpp"
 
 namespace rescp::auto_rescp {
@@ -38,6 +39,7 @@ class RecentForecasts {
   }
   void withdraw(std::size_t horizon, std::int64_t step) { entries_[index(horizon, step)] = {}; }
 
+  void prefetch() const { rescp::prefetch(entries_.data(), entries_.size()); }
   void describe(Archive& archive) { archive.by_horizon("recent_forecasts", entries_, 2); }
 
  private:

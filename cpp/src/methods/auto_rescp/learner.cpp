@@ -49,6 +49,7 @@ Learner::Learner(Series& series, const Team& team, int lead, Learner* captain, L
 }
 
 void Learner::describe(Archive& archive, const Features::ByReadout<FeatureMatch>& features) {
+  archive.measure_parts(sizeof(Learner) + (held_ ? sizeof(Common) : 0));
   archive.count("next_step", next_step_);
   archive("faults", faults_);
   archive("overlap", overlap_);
@@ -84,19 +85,20 @@ void Learner::prepare_to_learn(const Target& target, const Prediction& predictio
   common_.scale.ridge().prepare_to_learn();
 }
 
-Prediction Learner::predict(const Target& target, ForecastPath path, bool wants_key, float* kept) {
-  Prediction prediction;
+void Learner::predict(const Target& target, ForecastPath path, bool wants_key, float* kept,
+                      Prediction& prediction) {
+  prediction = {};
   prediction.teaches = kept != nullptr ? 1 : 0;
   prediction.offset = faults_.offset();
   prediction.base = prediction.scale = errors_.base_scale();
   prediction.forecast_change = std::abs(path.change);
-  prediction.tie_chance = errors_.tie_share;
   prediction.magnitude = std::max(std::abs(target.forecast), std::abs(series_.actuals.last));
-  if (errors_.residual_count.value() < tuning::readouts_after) return prediction;
+  if (errors_.residual_count.value() < tuning::readouts_after) return;
   prediction.has_readouts = 1;
 
   const Cycles& cycles = series_.cycles;
-  std::array<PhaseView, limits::seasons> phases;
+  std::array<PhaseView, limits::seasons>
+      phases;  // NOLINT(*-member-init): only those in use are set
   for (std::size_t i = 0; i < cycles.size(); ++i) {
     phases[i] = profiles_.view(i, target.phase, target.step, target.step + 1 - next_step_);
   }
@@ -121,7 +123,6 @@ Prediction Learner::predict(const Target& target, ForecastPath path, bool wants_
   read_out(now, prediction);
   if (wants_key) prediction.key = series_.features.key(now, prediction);
   if (kept != nullptr) keep_features(target, prediction, kept);
-  return prediction;
 }
 
 void Learner::read_out(const Situation& now, Prediction& prediction) {
@@ -144,8 +145,13 @@ void Learner::read_out(const Situation& now, Prediction& prediction) {
   if (!now.phases.empty()) {
     const double cycles_per_observation =
         std::max(overlap_.errors_per_observation / series_.cycles.period(0), 1.0);
-    prediction.phase_factor =
-        now.phases[0].target->scale_factor(errors_.score_variance * cycles_per_observation);
+    const double variance = errors_.score_variance * cycles_per_observation;
+    const double noise = std::sqrt(variance / (now.phases[0].target_size.count + 1));
+    const double known =
+        std::max(prediction.phase_scale / (1 + tuning::phase_size_significance * noise), 1.0);
+    const double factor = now.phases[0].target->scale_factor(variance / (known * known));
+    prediction.phase_factor = factor;
+    prediction.phase_excess = std::max(factor, known * known);
     prediction.scale *= prediction.phase_factor;
   }
   // An estimate falls short of the most volatile spells, and a little extra width costs little.
@@ -170,10 +176,8 @@ void Learner::keep_features(const Target& target, Prediction& prediction, float*
       target.learner == 0
           ? tuning::first_learner_samples
           : (overlap_.is_in_team() ? tuning::team_samples : tuning::other_learner_samples));
-  // Readouts that have seen much lose little by a sample of the rest.
-  const double share = overlap_.is_mature() ? tuning::mature_training_share : 1;
-  if (!(overlap_.draw(target) * per_observation < share * samples)) return;
-  prediction.training_weight = 1 / (share * samples);
+  if (!(overlap_.draw(target) * per_observation < samples)) return;
+  prediction.training_weight = 1 / samples;
   const Features& features = series_.features;
   kept = keep(features.values.bias, features.counts.bias, kept);
   kept = keep(features.values.scale, features.counts.scale, kept);
@@ -223,7 +227,7 @@ std::optional<double> Learner::learn(const Actual& actual, const Target& target,
   std::optional<double> score;
   if (has_readouts && is_residual) score = (error - prediction.bias) / prediction.scale;
   if (is_news && errors_.error_size.dismisses(error, prediction.scale)) return score;
-  if (score && faults_.is_calm(target.step)) train(prediction, *score, kept);
+  if (score && faults_.is_calm(target.step)) train(target, prediction, *score, kept);
   if (is_news) update_means(actual, target, prediction, outcome);
   if (!is_residual || !(errors_.base_scale() > 0)) return std::nullopt;
 
@@ -245,7 +249,8 @@ void Learner::restart(const Restart& restart) {
   errors_.error_size = errors_.residual_size = GuardedScale(restart.scale);
 }
 
-void Learner::train(const Prediction& prediction, double score, const float* kept) {
+void Learner::train(const Target& target, const Prediction& prediction, double score,
+                    const float* kept) {
   Features& features = series_.features;
   const double spread = prediction.scale / prediction.base;
   // Huber's weight over the predicted scale, on an error that is clipped too: at a tiny weight the
@@ -255,14 +260,23 @@ void Learner::train(const Prediction& prediction, double score, const float* kep
   const double weight = std::min(1 / spread, tuning::bias_weight_limit) * tuning::huber_threshold /
                         std::max(std::abs(tamed), tuning::huber_threshold);
   trust_.learn(prediction.readout_bias, came, weight * overlap_.rate_factor * overlap_.rate_factor);
-  if (!(prediction.training_weight > 0)) return;
+  double training_weight = prediction.training_weight;
+  if (!(training_weight > 0)) return;
+  // Readouts that have seen much lose little by a sample of the rest. It favours the large scores,
+  // which move them most, and times when errors have grown. Each weighs the inverse of its chance.
+  if (overlap_.is_mature()) {
+    const double growth = std::max(1.0, errors_.error_size.scale() / errors_.long_error_size);
+    const double size = growth * std::max(std::abs(score), tuning::small_training_score);
+    training_weight /= std::min(tuning::mature_training_share * size, 1.0);
+    if (!(overlap_.draw(target) * overlap_.errors_per_observation * training_weight < 1)) return;
+  }
   common_.bias.learn(recall(kept, features.counts.bias, features.values.bias), features.counts.bias,
-                     came, weight * prediction.training_weight);
+                     came, weight * training_weight);
   // Wide intervals make up most of the loss, so they weigh more.
   common_.scale.learn(
       recall(kept + features.counts.bias, features.counts.scale, features.values.scale),
       prediction.log_scale, score,
-      std::sqrt(std::min(spread, tuning::scale_weight_limit)) * prediction.training_weight);
+      std::sqrt(std::min(spread, tuning::scale_weight_limit)) * training_weight);
 }
 
 void Learner::update_means(const Actual& actual, const Target& target, const Prediction& prediction,

@@ -52,7 +52,8 @@ class Learner {
 
   // With the target's covariates in `series`. Features that will train are copied to `kept`,
   // which is null unless the target teaches.
-  Prediction predict(const Target& target, ForecastPath path, bool wants_key, float* kept);
+  void predict(const Target& target, ForecastPath path, bool wants_key, float* kept,
+               Prediction& prediction);
 
   // Returns the error's score, unless it is one that the window must not hold.
   std::optional<double> learn(const Actual& actual, const Target& target, const Prediction& given,
@@ -81,7 +82,7 @@ class Learner {
   [[nodiscard]] Outcome classify(const Actual& actual, const Target& target,
                                  const Prediction& prediction) const;
   void keep_features(const Target& target, Prediction& prediction, float* kept) const;
-  void train(const Prediction& prediction, double score, const float* kept);
+  void train(const Target& target, const Prediction& prediction, double score, const float* kept);
   void update_means(const Actual& actual, const Target& target, const Prediction& prediction,
                     Outcome outcome);
   void restart(const Restart& restart);

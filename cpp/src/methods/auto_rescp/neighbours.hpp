@@ -78,7 +78,7 @@ class Neighbours {
 
   // Some of the sample, and the keys of a few scores from each end of the order.
   void prefetch(std::span<const std::uint32_t> positions, std::size_t piece) const {
-    constexpr std::size_t sampled = 24;
+    constexpr std::size_t sampled = 32;
     constexpr std::size_t ranks = 8;
     const std::size_t first = piece * ranks;
     if (keys_.size() == 0 || (piece + 1) * sampled * sample_stride > positions.size()) return;

@@ -50,6 +50,9 @@ struct Overlap {
            draw(target) < rate;
   }
   [[nodiscard]] bool is_mature() const { return observations > tuning::mature_observations; }
+  [[nodiscard]] double limited(double rate, double once_mature) const {
+    return is_mature() ? std::min(rate, once_mature) : rate;
+  }
   [[nodiscard]] bool is_in_team() const { return team_lead > 0; }
 
   void describe(Archive& archive) {

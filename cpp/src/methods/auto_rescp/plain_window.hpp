@@ -95,7 +95,7 @@ class PlainWindow {
   [[nodiscard]] bool admits(const Target& target, const Overlap& overlap) const {
     const double rate = overlap.rate_factor * (overlap.is_in_team() ? overlap.rate_factor : 1);
     return overlap.admits(target, errors_.ring(), tuning::plain_admit_all_below,
-                          overlap.is_mature() ? std::min(rate, tuning::mature_plain_rate) : rate);
+                          overlap.limited(rate, tuning::mature_plain_rate));
   }
 
   SortedWindow<double> errors_;

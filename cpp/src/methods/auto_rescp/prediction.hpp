@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include "checkpoint/archive.hpp"
@@ -22,13 +21,15 @@ struct Prediction {
   // The rest have no unit.
   float edge_outwards = -1;
   float edge_chance = 0;  // that the actual is exactly that
-  float tie_chance = 0;
-  float log_scale = 0;  // the readout's log(scale / base)
-  float skew = 0;       // how much heavier the upper tail is than the lower
+  float log_scale = 0;    // the readout's log(scale / base)
+  float skew = 0;         // how much heavier the upper tail is than the lower
   // How far the bias may be off, in bases, where it rests on novel inputs.
   float doubt_below = 0;
   float doubt_above = 0;
-  float phase_factor = 1;         // on the readout's scale, and part of `scale`
+  float phase_factor = 1;  // on the readout's scale, and part of `scale`
+  // How many times larger than elsewhere errors surely are at this phase, or 1. What is usual over
+  // all phases says that much less of it.
+  float phase_excess = 1;
   float readout_bias = 0;         // in bases, before it was multiplied by the trust
   float inflation = 1;            // a factor on the scale, for the intervals alone
   float phase_scale = 1;          // the usual |residual| at the target's phase, in bases
@@ -38,13 +39,6 @@ struct Prediction {
   std::uint8_t has_readouts = 0;  // if not, the bias is 0 and the scale is the base
   std::uint8_t calibrated = 0;    // whether the calibrator made its intervals
   std::uint8_t sketched = 0;      // and its quantiles
-
-  // How many times larger than elsewhere errors surely are at this phase, or 1. What is usual over
-  // all phases says that much less of it.
-  [[nodiscard]] double phase_excess() const {
-    const double known = std::max(phase_scale / tuning::plain_phase_scale, 1.0);
-    return std::max<double>(phase_factor, known * known);
-  }
 
   // What only issuing needs is left out.
   void describe(Archive& archive) {

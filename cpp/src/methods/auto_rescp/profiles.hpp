@@ -170,8 +170,8 @@ struct BorrowedPhase {
 // What bears on a forecast in one cycle.
 struct PhaseView {
   struct Size {
-    double mean = 0;
-    double count = 0;
+    double mean;
+    double count;
     // Shrunk towards a prior that counts as one residual.
     [[nodiscard]] double or_else(double prior) const {
       return (mean * count + prior) / (count + 1);
@@ -182,12 +182,12 @@ struct PhaseView {
   const Phase* target;
   const Phase* latest;  // of the latest error
   // The fast errors and the sizes, which are always this learner's.
-  double target_error = 0;
-  double beside_error = 0;
-  double latest_error = 0;
-  Size target_size{};
-  Size before_size{};
-  Size after_size{};
+  double target_error;
+  double beside_error;
+  double latest_error;
+  Size target_size;
+  Size before_size;
+  Size after_size;
 };
 
 // One learner's. In a team it borrows the longer cycles from the series' first learner, and keeps

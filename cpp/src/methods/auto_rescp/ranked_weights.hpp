@@ -62,7 +62,7 @@ class RankedWeights {
   }
 
  private:
-  static constexpr std::size_t chunk = 64;
+  static constexpr std::size_t chunk = 48;
   static constexpr float unweighed = -1;
 
   [[nodiscard]] std::size_t chunks() const { return round_up(positions_.size(), chunk) / chunk; }

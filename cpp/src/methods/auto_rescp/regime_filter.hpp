@@ -18,19 +18,17 @@ class RegimeFilter {
 
   // Takes a value whose usual size is 1.
   void learn(double value) {
-    double total = 0;
-    double weighted = 0;
+    const auto square = static_cast<float>(tuning::regime_tail * value * value);
+    const auto jump = static_cast<float>(tuning::regime_jump_chance);
+    ByRegime weighted;
     for (std::size_t i = 0; i < regimes; ++i) {
       // The density is root^4, Student's t, so that one outlier is no jump.
-      const double per_size = 1 / sizes[i];
-      const double root = 1 / (1 + value * value * (per_size * per_size * tuning::regime_tail));
-      odds_[i] = (odds_[i] * per_total_ + tuning::regime_jump_chance) * per_size *
-                 ((root * root) * (root * root));
-      total += odds_[i];
-      weighted += odds_[i] * sizes[i];
+      const float root = 1 / (1 + square * (per_sizes[i] * per_sizes[i]));
+      odds_[i] = (odds_[i] * per_total_ + jump) * per_sizes[i] * ((root * root) * (root * root));
+      weighted[i] = odds_[i] * sizes[i];
     }
-    per_total_ = 1 / total;
-    size_ = weighted * per_total_;
+    per_total_ = 1 / sum(odds_);
+    size_ = sum(weighted) * per_total_;
   }
 
   void describe(Archive& archive) {
@@ -40,14 +38,25 @@ class RegimeFilter {
   }
 
  private:
-  static constexpr std::array sizes{
+  static constexpr std::size_t regimes = 8;
+  using ByRegime = std::array<float, regimes>;
+  static constexpr ByRegime sizes{
       tuning::regime_size_0, tuning::regime_size_1, tuning::regime_size_2, tuning::regime_size_3,
       tuning::regime_size_4, tuning::regime_size_5, tuning::regime_size_6, tuning::regime_size_7};
-  static constexpr std::size_t regimes = sizes.size();
+  static constexpr ByRegime per_sizes = [] {
+    ByRegime inverses = sizes;
+    for (float& one : inverses) one = 1 / one;
+    return inverses;
+  }();
 
-  std::array<double, regimes> odds_{};
-  double per_total_ = 0;  // turns the odds into chances
-  double size_ = 1;
+  // In pairs, which need not wait for each other.
+  static float sum(const ByRegime& v) {
+    return ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7]));
+  }
+
+  ByRegime odds_{};
+  float per_total_ = 0;  // turns the odds into chances
+  float size_ = 1;
 };
 
 }  // namespace rescp::auto_rescp

@@ -115,8 +115,8 @@ void Fallback::mix(const Target& target, const Prediction& prediction, const Ove
 
 // A tie repeats the forecast, if errors of 0 account for the ties, and else the actual before.
 distribution::PointMass Fallback::tie(const Target& target, const Prediction& prediction,
-                                      double last_actual) const {
-  const double chance = prediction.tie_chance * (1 - prediction.edge_chance);
+                                      double tie_share, double last_actual) const {
+  const double chance = tie_share * (1 - prediction.edge_chance);
   if (chance < distribution::tuning::least_mass) return {};
   const std::span<const double> errors = histories_[target.learner].window.sorted();
   const auto zeros = static_cast<double>(std::ranges::equal_range(errors, 0.0).size());

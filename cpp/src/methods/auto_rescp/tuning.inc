@@ -10,7 +10,7 @@ TUNED(reservoir_spectral_radius, 0.9)
 TUNED(reservoir_leak, 0.8)
 TUNED(reservoir_input_scaling, 0.5)
 TUNED(reservoir_bias_scaling, 0.5)
-TUNED(reservoir_input_damping, 0.5)  // r / sqrt(1 + this |r|), which is close to asinh(r)
+TUNED(reservoir_input_damping, 0.5)   // r / sqrt(1 + this |r|), which is close to asinh(r)
 
 // ---- Running means of the actuals (history.hpp)
 TUNED(actual_recent_rate, 0.15)
@@ -34,13 +34,13 @@ TUNED(exact_tie_share, 0.25)          // ties are the forecast, if this share of
 
 // ---- Running means of the errors and residuals (history.hpp)
 TUNED(base_rate, 0.005)
-TUNED(base_rate_per_observation, 0.12)  // a ceiling on it, where errors overlap
-TUNED(least_base, 1e-6)                 // over the errors' size
-TUNED(surge_memory, 2)                  // observations of a table's range of leads,
-TUNED(least_surge_errors, 24)           // or this many errors if that is more
-TUNED(surge_limit, 12)                  // in bases: one outlier is no surge
+TUNED(base_rate_per_observation, 0.12) // a ceiling on it, where errors overlap
+TUNED(least_base, 1e-6)               // over the errors' size
+TUNED(surge_memory, 2)                // observations of a table's range of leads,
+TUNED(least_surge_errors, 24)         // or this many errors if that is more
+TUNED(surge_limit, 12)                // in bases: one outlier is no surge
 TUNED(surge_ratio, 2)                 // residuals so many bases large over that time are a surge,
-TUNED(surge_weight, 0.25)                // and the new base weighs this share of them
+TUNED(surge_weight, 0.25)             // and the new base weighs this share of them
 TUNED(error_fast_rate, 0.3)
 TUNED(error_medium_rate, 0.04)
 TUNED(error_slow_rate, 0.004)
@@ -95,7 +95,8 @@ TUNED(phase_scale_floor, 0.02)        // in bases
 TUNED(phase_score_memory, 100)        // cycles
 TUNED(phase_score_limit, 30)
 TUNED(phase_score_growth, 4)          // and at this many times the phase's mean: one outlier is no proof
-TUNED(plain_phase_scale, 1.3)         // in bases: up to here a phase's size may be noise
+TUNED(phase_size_significance, 2)    // and by which its size must be above the base
+TUNED(phase_margin, 0.08)            // of the half-width, for the noise in such a phase's scale
 TUNED(borrowed_unit_limit, 1e9)       // a base so many times off their unit resets the borrowed phases
 TUNED(phase_significance, 3)          // standard errors by which a phase's scores must be too large
 
@@ -122,17 +123,17 @@ TUNED(edge_distance_floor, 0.02)      // over the actuals' size or swing
 
 // ---- The readouts (readouts.hpp, learner.cpp)
 TUNED(readouts_after, 30)             // residuals needed to set their unit
-TUNED(readout_memory, 14000)          // samples
+TUNED(readout_memory, 7000)           // samples
 TUNED(bias_ridge, 10)
 TUNED(bias_drift, 1e-6)               // variance of a weight's move each sample, over the lead
 TUNED(bias_score_limit, 6)
-TUNED(huber_threshold, 3)             // in scales
+TUNED(huber_threshold, 4)             // in scales
 TUNED(bias_weight_limit, 25)          // of a sample whose predicted scale is small
 TUNED(bias_information_limit, 1e4)    // of a sample's weight times its squared features
 TUNED(trust_memory, 1000)             // observations
 TUNED(prior_trust, 0.5)
 TUNED(prior_trust_weight, 5)          // in squared bases
-TUNED(most_trust, 1.2)
+TUNED(most_trust, 1.05)
 TUNED(usual_size_rate, 0.002)
 TUNED(novel_from, 2.1)                // a feature is novel from this many times its usual size,
 TUNED(novel_span, 2)                  // and wholly so this many further on
@@ -155,9 +156,11 @@ TUNED(least_edge_readout_weight, 0.01)
 TUNED(gap_rate, 0.002)
 TUNED(first_learner_samples, 7)       // errors an observation that train the shortest lead
 TUNED(other_learner_samples, 4)       // and the others, where more would gain a thousandth
-TUNED(mature_observations, 1000)      // after so many,
-TUNED(mature_training_share, 0.5)     // only this share of those errors trains
-TUNED(mature_plain_rate, 0.25)        // and at most this share joins the plain window
+TUNED(mature_observations, 2000)      // after so many,
+TUNED(mature_training_share, 0.3)     // those errors train with this chance times their |score|,
+TUNED(small_training_score, 0.7)      // or times this if that is more;
+TUNED(mature_window_rate, 0.5)        // at most this share of the scores joins the window,
+TUNED(mature_plain_rate, 0.25)        // and this share of the errors the plain one
 TUNED(admit_all_below, 0.25)          // of a window's room, after which it takes only a sample
 
 // ---- Teams of neighbouring leads (teams.hpp)
@@ -173,17 +176,17 @@ TUNED(team_plain_misses, 4)           // and enough for so many in that tail
 TUNED(key_skew_gain, 3)
 TUNED(key_gap_gain, 0.3)
 TUNED(key_covariate_gain, 1.5)
-TUNED(key_other_gain, 0.5)
+TUNED(key_other_gain, 0.4)
 TUNED(key_limit, 4)
 TUNED(key_covariates, 3)              // how many
 TUNED(longest_weighed_lead, 4)
-TUNED(key_sample_stride, 4)           // the weights' total is estimated from one key in so many,
+TUNED(key_sample_stride, 6)           // the weights' total is estimated from one key in so many,
 TUNED(sample_keys_from, 256)          // once there are more than these
 TUNED(first_sharpness, 0.0078125)
 TUNED(least_sharpness, 1e-4)
 TUNED(most_sharpness, 0.125)
 TUNED(sharpness_rate, 0.02)
-TUNED(wanted_neighbours, 150)         // the effective sample size that the sharpness seeks,
+TUNED(wanted_neighbours, 170)         // the effective sample size that the sharpness seeks,
 TUNED(most_neighbour_share, 0.5)      // but at most this share of the window
 
 // ---- From scores to bounds (calibrator.cpp)
@@ -208,7 +211,7 @@ TUNED(plain_window, 0.5)              // of the option `window`
 TUNED(plain_admit_all_below, 0.5)     // of its room
 TUNED(plain_rank_shift, 0.15)         // ranks, inwards
 TUNED(plain_stretch, 14)              // times the tail share, over the count of independent errors
-TUNED(most_tail_share, 0.45)           // as for a Gaussian
+TUNED(most_tail_share, 0.45)          // as for a Gaussian
 TUNED(most_stretch, 2)                // half-widths
 TUNED(spread_in_deviations, 3.3)      // from 5% to 95% of a Gaussian
 TUNED(correlation_limit, 2)           // in deviations

@@ -97,7 +97,8 @@ class Calibrator:
         bias_gap = clip(bias_gap, tuning.bias_gap_limit) * prediction.has_readouts
         smoothing = learner.errors.smoothing(prediction.scale) / prediction.phase_excess
         excess = prediction.scale / prediction.base - tuning.volatile_from
-        margin = tuning.volatile_margin * max(clip(excess, 1), 0)
+        margin = tuning.volatile_margin * max(clip(excess, 1), 0) / prediction.phase_excess
+        phase_margin = tuning.phase_margin * (1 - 1 / prediction.phase_excess)
 
         def reach(bounds: Floats) -> float:
             return max(float(bounds[1] - bounds[0]) / 2, 0 if side == "both" else 1)
@@ -129,7 +130,7 @@ class Calibrator:
             widths = reach(bounds) * outwards
             bounds += (self._control.factor(target.learner, index) - 1) * widths
             errors = prediction.offset + prediction.bias + scale * bounds + prediction.doubt
-            bounds = errors + scale * commonness * margin * widths
+            bounds = errors + scale * (commonness * margin + phase_margin) * widths
 
             miss_share = 1.0
             if prediction.edge_chance > 0:
@@ -178,7 +179,13 @@ class Calibrator:
             self._sharpness = min(max(sharpness, tuning.least_sharpness), tuning.most_sharpness)
 
     def remember(self, target: Target, key: Floats, score: float, learner: Learner) -> None:
-        if learner.admits(target, self._window, tuning.admit_all_below, learner.rate_factor):
+        if learner.admits(
+            target,
+            self._window,
+            tuning.admit_all_below,
+            learner.rate_factor,
+            tuning.mature_window_rate,
+        ):
             self._keys[:, self._window.push(clip(score, tuning.score_limit))] = key
 
 

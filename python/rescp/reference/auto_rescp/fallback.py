@@ -49,8 +49,9 @@ class PlainWindow:
     def learn(self, target: Target, error: float, learner: Learner) -> None:
         self.count = n = self.count + 1
         rate = learner.rate_factor ** (2 if learner.team.is_shared else 1)
-        rate = min(rate, tuning.mature_plain_rate) if learner.is_mature else rate
-        if learner.admits(target, self.errors, tuning.plain_admit_all_below, rate):
+        if learner.admits(
+            target, self.errors, tuning.plain_admit_all_below, rate, tuning.mature_plain_rate
+        ):
             self.errors.push(error)
             errors, size = self.errors.in_order()[0], self.errors.size
             self._median = errors[size // 2]

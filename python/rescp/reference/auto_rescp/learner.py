@@ -44,6 +44,7 @@ class Prediction:
     tie_chance: float = 0
     magnitude: float = 0
     phase_factor: float = 1
+    phase_excess: float = 1
     inflation: float = 1
     phase_scale: float = 1
     teaches: bool = True
@@ -53,11 +54,6 @@ class Prediction:
     features: dict[str, Floats] = field(default_factory=dict)  # by readout
     blend_inputs: list[Any] = field(default_factory=list)  # by level
     rivals: list[Any] = field(default_factory=list)  # likewise
-
-    @property
-    def phase_excess(self) -> float:
-        """How many times larger than elsewhere errors surely are at this phase, or 1."""
-        return float(max(self.phase_factor, (self.phase_scale / tuning.plain_phase_scale) ** 2))
 
 
 class Learner:
@@ -86,8 +82,11 @@ class Learner:
         lead = self.team.leads[-1] if self.team.is_shared else target.lead
         return (target.step - target.lead + 1001 * lead) * 0x9E3779B9 % 2**32 / 2**32
 
-    def admits(self, target: Target, window: Window, share: float, rate: float) -> bool:
-        """Once a share of a window is filled, it takes only a sample of errors that overlap."""
+    def admits(
+        self, target: Target, window: Window, share: float, rate: float, mature_rate: float
+    ) -> bool:
+        """Once a share of a window is filled, it takes only a sample of the errors."""
+        rate = min(rate, mature_rate) if self.is_mature else rate
         return window.size < share * window.capacity or self._draw(target) < rate
 
     def _read_out(self, name: str, features: Features, prediction: Prediction) -> list[float]:
@@ -132,9 +131,11 @@ class Learner:
         found.scale, found.skew = base * math.exp(found.log_scale), clip(skew, tuning.skew_limit)
         if now.phases:
             cycles = max(self.errors_per_observation / self.profiles.periods[0], 1)
-            found.phase_factor = now.phases[0].target.scale_factor(
-                self.errors.score_variance * cycles
-            )
+            phase, variance = now.phases[0].target, self.errors.score_variance * cycles
+            noise = tuning.phase_size_significance * math.sqrt(variance / (phase.size_count + 1))
+            known = max(now.phase_scale / (1 + noise), 1)
+            found.phase_factor = phase.scale_factor(variance / known**2)
+            found.phase_excess = max(found.phase_factor, known**2)
             found.scale *= found.phase_factor
         turmoil = min(max(self.errors.regime.size - 1, 0), tuning.regime_inflation_limit)
         found.inflation = 1 + tuning.regime_inflation * self.rate_factor * turmoil
@@ -146,8 +147,6 @@ class Learner:
         samples = tuning.other_learner_samples if target.learner else tuning.first_learner_samples
         samples = tuning.team_samples if self.team.is_shared else samples
         samples = min(self.errors_per_observation, samples)
-        if self.is_mature:
-            samples *= tuning.mature_training_share
         if teaches and self._draw(target) * self.errors_per_observation < samples:
             found.training_weight = 1 / samples
         return found
@@ -199,7 +198,7 @@ class Learner:
         if is_news and errors.error_size.dismisses(error, prediction.scale):
             return score
         if score is not None and target.step >= self.faults.calm_from:
-            self._train(prediction, score)
+            self._train(target, prediction, score)
         if is_news:
             self._update_means(actual, target, actuals, prediction, outcome)
         if outcome != "residual" or errors.base == 0:
@@ -215,7 +214,7 @@ class Learner:
                 self.errors = Errors(restart.scale)
         return score
 
-    def _train(self, prediction: Prediction, score: float) -> None:
+    def _train(self, target: Target, prediction: Prediction, score: float) -> None:
         spread, tamed = prediction.scale / prediction.base, clip(score, tuning.bias_score_limit)
         came = prediction.bias / prediction.base + tamed * spread
         huber = tuning.huber_threshold / max(abs(tamed), tuning.huber_threshold)
@@ -224,21 +223,28 @@ class Learner:
         evidence = memory * weight / self.errors_per_observation * predicted
         self._claimed = track(self._claimed, evidence * predicted, 1 / memory)
         self._agreed = track(self._agreed, evidence * came, 1 / memory)
-        if prediction.training_weight == 0:
+        if (training_weight := prediction.training_weight) == 0:
             return
+        if self.is_mature:
+            usual = self.errors.long_error_size
+            growth = max(self.errors.error_size.scale / usual, 1) if usual else 1
+            size = growth * max(abs(score), tuning.small_training_score)
+            training_weight /= min(tuning.mature_training_share * size, 1)
+            if self._draw(target) * self.errors_per_observation * training_weight >= 1:
+                return
         x = prediction.features["bias"]
         self.team.usual_count += 1
         rate = max(tuning.usual_size_rate, 1 / self.team.usual_count)
         self.team.usual_sizes += rate * (
             abs(x[: len(self.team.usual_sizes)]) - self.team.usual_sizes
         )
-        weight = min(weight * prediction.training_weight, tuning.bias_information_limit / (x @ x))
+        weight = min(weight * training_weight, tuning.bias_information_limit / (x @ x))
         self._fit("bias", x, [came], weight)
         responses = [
             prediction.log_scale + min(abs(score), tuning.scale_score_limit) - 1,
             clip(score, tuning.tail_end) - clip(score, tuning.tail_start),
         ]
-        weight = math.sqrt(min(spread, tuning.scale_weight_limit)) * prediction.training_weight
+        weight = math.sqrt(min(spread, tuning.scale_weight_limit)) * training_weight
         self._fit("scale", prediction.features["scale"], responses, weight)
 
     def _fit(self, name: str, features: Floats, responses: list[float], weight: float) -> None:
