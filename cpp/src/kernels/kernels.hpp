@@ -49,6 +49,13 @@ struct DoubleRows {
   std::size_t stride;  // a multiple of `double_tile`, and the length of every row
 };
 
+// A symmetric matrix, as the square tiles on and below its diagonal, row by row. It is padded with
+// zeros to whole tiles, and those on the diagonal hold both their halves.
+struct Symmetric {
+  double* tiles;
+  std::size_t size;
+};
+
 // The matrix column row'.
 struct Outer {
   const double* column;
@@ -100,10 +107,14 @@ struct Kernels {
 
   // out = matrix vector. Writes nothing past the rows.
   void (*dot_rows)(const DoubleRows& matrix, const double* vector, double* out);
-  // out = matrix' factors. Reads no factor past the rows.
-  void (*combine_rows)(const DoubleRows& matrix, const double* factors, double* out);
-  // matrix = (matrix - first - second) factor
-  void (*subtract_outer)(const DoubleRows& matrix, Outer first, Outer second, double factor);
+  // matrix -= first + second
+  void (*subtract_outer)(const DoubleRows& matrix, Outer first, Outer second);
+  // For these two, vectors are padded like the matrix.
+  // out = matrix vector
+  void (*symmetric_product)(const Symmetric& matrix, const double* vector, double* out);
+  // matrix = (matrix - first first' - second second') factor
+  void (*subtract_squares)(const Symmetric& matrix, const double* first, const double* second,
+                           double factor);
 
   // In place, of positive normal numbers.
   void (*logarithms)(float* values, std::size_t n);

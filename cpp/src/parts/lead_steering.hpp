@@ -24,10 +24,12 @@ class LeadSteering {
 
   [[nodiscard]] bool applies_to(const Target& target) const { return target.place_in_range >= 0; }
 
-  [[nodiscard]] double log_factor(const Target& target, std::size_t level) const {
+  [[nodiscard]] double factor(const Target& target, std::size_t level) const {
     const Line& line = lines_[target.learner * levels_ + level];
     const auto [knot, share] = locate(target);
-    return line.logs[knot] + share * (line.logs[knot + 1] - line.logs[knot]) - line.mean;
+    const double log =
+        line.logs[knot] + share * (line.logs[knot + 1] - line.logs[knot]) - line.mean;
+    return 1 + log * (1 + log * (1.0 / 2 + log * (1.0 / 6 + log / 24)));  // near enough to exp
   }
 
   // `excess` is the miss less the share that should miss, times a factor for its level's rarity.
@@ -37,12 +39,14 @@ class LeadSteering {
     const double rate = tuning::lead_steering_rate +
                         tuning::young_lead_steering / (line.cutoffs + tuning::young_lead_cutoffs);
     const auto [knot, share] = locate(target);
+    double moved = 0;
     // The next knots move too, so that noise leaves the line smooth.
     for (std::size_t i = knot - std::min<std::size_t>(knot, 1); i < std::min(knot + 3, knots);
          ++i) {
       const double distance = std::abs(static_cast<double>(knot) + share - static_cast<double>(i));
-      line.move(i, 1 - distance / 2, rate * excess);
+      moved += line.move(i, 1 - distance / 2, rate * excess);
     }
+    line.mean += moved * (1.0 / knots);
   }
 
   void describe(Archive& archive) {
@@ -59,12 +63,12 @@ class LeadSteering {
     double cutoffs = 0;  // about how many it has learned from
 
     // The errors that one cutoff has near a knot miss together, and so count as one.
-    void move(std::size_t knot, double weight, double by) {
+    // Returns how far it moved.
+    double move(std::size_t knot, double weight, double by) {
       weights[knot] += weight;
-      const double per_cutoff = std::max(weights[knot] / (cutoffs + 1), 1.0);
-      const double moved =
-          mean + clip(logs[knot] - mean + by * weight / per_cutoff, tuning::lead_steering_limit);
-      mean += (moved - std::exchange(logs[knot], moved)) / knots;
+      const double share = weight * (cutoffs + 1) / std::max(weights[knot], cutoffs + 1);
+      const double moved = mean + clip(logs[knot] - mean + by * share, tuning::lead_steering_limit);
+      return moved - std::exchange(logs[knot], moved);
     }
 
     void describe(Archive& archive) {

@@ -37,12 +37,15 @@ void Ridge::describe(Archive& archive, const FeatureMatch& features, const Sourc
   archive.scratch(weights_);
   archive.scratch(workspace_);
   for (std::size_t i = 0; archive.allocating() && i < inputs_; ++i) {
-    inverse_[i * stride + i] = 1 / ridge_;
+    entry(i, i) = 1 / ridge_;
   }
   if (!archive.transfers()) return;
 
   archive.stream<double>("inverse", in_triangle(inputs_, 0), [&](auto& put) {
-    for (std::size_t i = 0; i < inputs_; ++i) put(&inverse_[i * stride], i + 1);
+    for (std::size_t i = 0; i < inputs_; ++i) {
+      for (std::size_t j = 0; j <= i; j += double_tile)
+        put(&entry(i, j), std::min(double_tile, i + 1 - j));
+    }
   });
   archive.stream<double>("weights", outputs_ * inputs_, [&](auto& put) {
     for (std::size_t k = 0; k < outputs_; ++k) put(&weights_[k * stride], inputs_);
@@ -69,8 +72,7 @@ void Ridge::describe(Archive& archive, const FeatureMatch& features, const Sourc
       weights_[k * stride + places[i]] = weights[outputs.of[k] * stored + i];
     for (std::size_t j = 0; j <= i; ++j) {
       if (places[j] == FeatureMatch::dropped) continue;
-      inverse_[places[i] * stride + places[j]] = inverse_[places[j] * stride + places[i]] =
-          triangle[in_triangle(i, j)];
+      set_inverse(places[i], places[j], triangle[in_triangle(i, j)]);
     }
   }
 }

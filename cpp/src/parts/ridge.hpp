@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <span>
 
@@ -32,7 +33,7 @@ class Ridge {
         ridge_(ridge),
         rate_(1 / std::max(memory, static_cast<double>(inputs))),
         drift_(drift),
-        inverse_(inputs * padded(inputs)),
+        inverse_(padded(inputs) * (padded(inputs) + double_tile) / 2),
         weights_(outputs * padded(inputs)),
         workspace_(2 * (padded(inputs) + outputs)) {}
 
@@ -51,27 +52,27 @@ class Ridge {
     double* sample_moves = c + stride;
     double* ridge_moves = sample_moves + outputs_;
     const std::size_t j = next_renewal_;
+    copy_column(j, c);
     double leverage = 0;
-    kernels_->combine_rows(inverse(), x, g);
+    kernels_->symmetric_product(inverse(), x, g);
     kernels_->dot_rows({g, 1, stride}, x, &leverage);
 
     // Both updates are written as v v', so the inverse stays symmetric to the bit.
     const double sample_root = 1 / std::sqrt(1 / weight + leverage);
     for (std::size_t i = 0; i < stride; ++i) g[i] *= sample_root;
     const double shared = g[j];
-    const double* column = &inverse_[j * stride];
     const double renewal = rate_ * static_cast<double>(inputs_) * ridge_;
-    const double ridge_root = 1 / std::sqrt(1 / renewal + column[j] - shared * shared);
-    for (std::size_t i = 0; i < stride; ++i) c[i] = (column[i] - shared * g[i]) * ridge_root;
+    const double ridge_root = 1 / std::sqrt(1 / renewal + c[j] - shared * shared);
+    for (std::size_t i = 0; i < stride; ++i) c[i] = (c[i] - shared * g[i]) * ridge_root;
 
     const double most = largest_move * (1 + 1 / (weight * leverage));
     for (std::size_t k = 0; k < outputs_; ++k) {
       sample_moves[k] = -clip(residuals[k], most) * sample_root;
       ridge_moves[k] = (weights_[k * stride + j] - sample_moves[k] * shared) * ridge_root;
     }
-    kernels_->subtract_outer(weights(), {sample_moves, g}, {ridge_moves, c}, 1);
-    kernels_->subtract_outer(inverse(), {g, g}, {c, c}, 1 / (1 - rate_));
-    inverse_[j * stride + j] += drift_ * static_cast<double>(inputs_);
+    kernels_->subtract_outer(weights(), {sample_moves, g}, {ridge_moves, c});
+    kernels_->subtract_squares(inverse(), g, c, 1 / (1 - rate_));
+    entry(j, j) += drift_ * static_cast<double>(inputs_);
     flush(j);
     next_renewal_ = j + 1 == inputs_ ? 0 : j + 1;
   }
@@ -104,11 +105,33 @@ class Ridge {
     if (std::abs(weights_[j]) >= tiny || weights_[j] == 0) return;
     for (std::size_t k = 0; k < outputs_; ++k) weights_[k * stride + j] = 0;
     for (std::size_t i = 0; i < inputs_; ++i) {
-      if (i != j) inverse_[j * stride + i] = inverse_[i * stride + j] = 0;
+      if (i != j) set_inverse(i, j, 0);
     }
   }
 
-  DoubleRows inverse() { return {inverse_.data(), inputs_, padded(inputs_)}; }
+  // Of the inverse, in a tile on or below the diagonal.
+  double& entry(std::size_t row, std::size_t column) {
+    const std::size_t tile_row = row / double_tile;
+    const std::size_t tiles_before = tile_row * (tile_row + 1) / 2 + column / double_tile;
+    return inverse_[(tiles_before * double_tile + row % double_tile) * double_tile +
+                    column % double_tile];
+  }
+  void copy_column(std::size_t column, double* to) {
+    std::size_t first = 0;
+    for (; first <= column; first += double_tile) {
+      std::memcpy(to + first, &entry(column, first), double_tile * sizeof(double));
+    }
+    for (; first < inputs_; first += double_tile) {
+      const double* top = &entry(first, column);
+      for (std::size_t i = 0; i < double_tile; ++i) to[first + i] = top[i * double_tile];
+    }
+  }
+  void set_inverse(std::size_t i, std::size_t j, double value) {
+    if (i / double_tile >= j / double_tile) entry(i, j) = value;
+    if (j / double_tile >= i / double_tile) entry(j, i) = value;
+  }
+
+  Symmetric inverse() { return {inverse_.data(), inputs_}; }
   DoubleRows weights() { return {weights_.data(), outputs_, padded(inputs_)}; }
 
   const Kernels* kernels_ = &kernels();

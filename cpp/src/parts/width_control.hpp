@@ -38,8 +38,7 @@ class WidthControl {
 
   [[nodiscard]] double factor(const Target& target, std::size_t index) const {
     const double common = factors_[target.learner * levels_.size() + index];
-    return by_lead_.applies_to(target) ? common * std::exp(by_lead_.log_factor(target, index))
-                                       : common;
+    return by_lead_.applies_to(target) ? common * by_lead_.factor(target, index) : common;
   }
 
   void learn(const Actual& actual, const Target& target) {

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "parts/search.hpp"
+
 namespace rescp::tables {
 
 Actuals::Actuals(std::span<const Time> times, std::span<const double> y, std::size_t undated,
@@ -41,9 +43,9 @@ Actuals::Actuals(std::span<const Time> times, std::span<const double> y, std::si
 }
 
 double Actuals::find(Time time) const {
-  const auto found = std::partition_point(known_.begin(), known_.end(),
-                                          [&](const Known& one) { return one.time < time; });
-  return found != known_.end() && found->time == time ? found->y : std::nan("");
+  const std::size_t found =
+      count_while(known_.size(), [&](std::size_t i) { return known_[i].time < time; });
+  return found < known_.size() && known_[found].time == time ? known_[found].y : std::nan("");
 }
 
 Time Actuals::newest(std::size_t back, double long_gap, std::size_t proof, Time settled) const {

@@ -73,33 +73,8 @@ class StandardisedQuantile final : public Method {
   }
 
   void predict(std::span<const Target> targets) override {
-    // The first target scans its window. It goes last, and the others' time serves to fetch that.
-    const Target& first = targets.front();
-    const ForecastPath first_path = note_path(first);
-    std::span<const Target> rest = targets;
-    const bool goes_last = series_.teams.take_team(rest).size() == 1;
-    if (!goes_last) rest = targets;
-    if (!rest.empty()) {
-      recent_forecasts_.prefetch();
-      prefetch(&learners_[first.learner]);
-      prefetch(&predictions_[first.slot]);
-      fallback_.look_ahead(first);
-      prepare_to_predict(rest.front());
-    }
-    while (!rest.empty()) {
-      const std::span<const Target> team = series_.teams.take_team(rest);
-      dismiss_teacher(team);
-      const Target& teacher = Teams::teacher(team);
-      for (const Target& target : team) {
-        const Target* next = look_ahead(targets, target);
-        prepare_to_predict(next != nullptr ? *next : first);
-        calibrator_.prepare_to_scan(first, &targets.back() - &target);
-        issue(target, &target == &first ? first_path : note_path(target), &target == &teacher);
-      }
-    }
-    if (!goes_last) return;
-    dismiss_teacher(targets.first(1));
-    issue(first, first_path, true);
+    if (has_learner_for_each()) return issue_by_team(targets);
+    for (const Target& target : targets) issue(target, note_path(target), true);
   }
 
   void withdraw(std::size_t horizon, std::int64_t step) override {
@@ -111,7 +86,8 @@ class StandardisedQuantile final : public Method {
     if (!targets.empty()) series_.cycles.learn(targets.front().phase);
     if (actual.newest) series_.actuals.learn(actual.value, error_size, series_.limits.block);
     for (const Target& target : targets) {
-      if (const Target* next = look_ahead(targets, target)) prepare_to_learn(*next);
+      const Target* next = has_learner_for_each() ? look_ahead(targets, target) : nullptr;
+      if (next != nullptr) prepare_to_learn(*next);
       learn_from(actual, target);
     }
     if (targets.empty()) return;
@@ -172,6 +148,34 @@ class StandardisedQuantile final : public Method {
   }
 
  private:
+  // Of several leads. Its state is then too large to stay in the cache.
+  [[nodiscard]] bool has_learner_for_each() const {
+    return !layout_.pooled && learners_.size() > 1;
+  }
+
+  // The first lead scans its window. It goes last, and the others' time serves to fetch that.
+  void issue_by_team(std::span<const Target> targets) {
+    const Target& first = targets.front();
+    const ForecastPath first_path = note_path(first);
+    const bool goes_last = first.learner == 0;
+    std::span<const Target> rest = targets.subspan(goes_last ? 1 : 0);
+    recent_forecasts_.prefetch();
+    prefetch_learner(first);
+    if (!rest.empty()) prepare_to_predict(rest.front());
+    while (!rest.empty()) {
+      const std::span<const Target> team = series_.teams.take_team(rest);
+      dismiss_teacher(team);
+      const Target& teacher = Teams::teacher(team);
+      for (const Target& target : team) {
+        const Target* next = look_ahead(targets, target);
+        prepare_to_predict(next != nullptr ? *next : first);
+        calibrator_.prepare_to_scan(first, &targets.back() - &target);
+        issue(target, &target == &first ? first_path : note_path(target), &target == &teacher);
+      }
+    }
+    if (goes_last) issue(first, first_path, true);
+  }
+
   // An earlier call in this tick may have chosen a teacher that these targets do not replace.
   void dismiss_teacher(std::span<const Target> targets) {
     const Team& team = series_.teams.of(targets[0].learner);
@@ -275,12 +279,14 @@ class StandardisedQuantile final : public Method {
   // Returns the next target, if any, and prefetches what says where the one after keeps its data.
   const Target* look_ahead(std::span<const Target> targets, const Target& target) const {
     const std::size_t next = &target - targets.data() + 1;
-    if (next + 1 < targets.size()) {
-      prefetch(&learners_[targets[next + 1].learner]);
-      fallback_.look_ahead(targets[next + 1]);
-      prefetch(&predictions_[targets[next + 1].slot]);
-    }
+    if (next + 1 < targets.size()) prefetch_learner(targets[next + 1]);
     return next < targets.size() ? &targets[next] : nullptr;
+  }
+
+  void prefetch_learner(const Target& target) const {
+    prefetch(&learners_[target.learner]);
+    prefetch(&predictions_[target.slot]);
+    fallback_.look_ahead(target);
   }
 
   void prepare_to_predict(const Target& target) const {

@@ -27,7 +27,7 @@ struct Situation {
   std::span<const float> reservoir;
   std::span<const PhaseView> phases;  // one for each cycle, shortest first
   std::span<const Covariate> covariates;
-  std::array<double, 4> waves{};  // cosine and sine of the shortest cycle's first two harmonics
+  Cycles::Waves waves{};
   double forecast = 0;
   double spread = 1;  // see Target
   double per_spread = 1;

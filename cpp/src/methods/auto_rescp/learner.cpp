@@ -5,8 +5,6 @@
 #include <cmath>
 #include <utility>
 
-#include "parts/harmonics.hpp"
-
 namespace rescp::auto_rescp {
 namespace {
 
@@ -108,6 +106,7 @@ void Learner::predict(const Target& target, ForecastPath path, bool wants_key, f
       .reservoir = series_.reservoir,
       .phases = {phases.data(), cycles.size()},
       .covariates = {series_.covariates.data(), series_.covariates.size()},
+      .waves = cycles.waves(target.phase),
       .forecast = target.value(prediction.offset),
       .spread = target.spread,
       .per_spread = target.per_spread,
@@ -117,9 +116,6 @@ void Learner::predict(const Target& target, ForecastPath path, bool wants_key, f
           series_.pooled ? std::min(static_cast<double>(target.lead) / team_lead_, 1.0) : 1,
       .log_lead = series_.pools_leads ? std::log(target.lead / errors_.lead) : team_log_lead_,
       .base = prediction.base};
-  if (cycles.size() > 0) {
-    write_harmonics(target.phase, cycles.period(0), now.waves.size() / 2, now.waves.data());
-  }
   read_out(now, prediction);
   if (wants_key) prediction.key = series_.features.key(now, prediction);
   if (kept != nullptr) keep_features(target, prediction, kept);
@@ -167,15 +163,17 @@ void Learner::read_out(const Situation& now, Prediction& prediction) {
   }
 }
 
+double Learner::most_samples(const Target& target) const {
+  if (series_.has_ranges) return tuning::range_samples;
+  if (overlap_.is_in_team()) return tuning::team_samples;
+  return target.learner == 0 ? tuning::first_learner_samples : tuning::other_learner_samples;
+}
+
 // Of errors that overlap, only a few to an observation train the readouts, because training is most
 // of the time that further horizons take.
 void Learner::keep_features(const Target& target, Prediction& prediction, float* kept) const {
   const double per_observation = overlap_.errors_per_observation;
-  const double samples = std::min(
-      per_observation,
-      target.learner == 0
-          ? tuning::first_learner_samples
-          : (overlap_.is_in_team() ? tuning::team_samples : tuning::other_learner_samples));
+  const double samples = std::min(per_observation, most_samples(target));
   if (!(overlap_.draw(target) * per_observation < samples)) return;
   prediction.training_weight = 1 / samples;
   const Features& features = series_.features;

@@ -81,6 +81,7 @@ class Learner {
   void read_out(const Situation& now, Prediction& prediction);
   [[nodiscard]] Outcome classify(const Actual& actual, const Target& target,
                                  const Prediction& prediction) const;
+  [[nodiscard]] double most_samples(const Target& target) const;
   void keep_features(const Target& target, Prediction& prediction, float* kept) const;
   void train(const Target& target, const Prediction& prediction, double score, const float* kept);
   void update_means(const Actual& actual, const Target& target, const Prediction& prediction,

@@ -30,8 +30,11 @@ class PlainWindow {
     const double prior = tuning::prior_correlation_weight;
     const double covariance = count() * (products_ - mean_ * mean_);
     const double variance = count() * (squares_ - mean_ * mean_);
-    const double r = (covariance + prior * tuning::prior_correlation) / (variance + prior);
-    const double excess = (1 + r) / std::max(1 - r, 1 / most) - tuning::dependence_slack;
+    // With r = above / below, in one division.
+    const double above = covariance + prior * tuning::prior_correlation;
+    const double below = variance + prior;
+    const double excess =
+        most * (below + above) / std::max(most * (below - above), below) - tuning::dependence_slack;
     return std::min(std::max(1 + tuning::dependence_gain * excess, 1.0), most);
   }
 

@@ -23,11 +23,14 @@ namespace rescp::auto_rescp {
 // The seasons, shortest first. One given alone is taken for a day, and its week is added.
 class Cycles {
  public:
+  using Waves = std::array<double, 4>;  // cosine and sine of the shortest one's first two harmonics
+
   explicit Cycles(std::vector<int> seasons) : periods_(std::move(seasons)) {
     std::erase(periods_, 1);
     std::sort(periods_.begin(), periods_.end());
     adds_week_ = periods_.size() == 1 && periods_[0] <= longest_day;
     if (adds_week_) periods_.push_back(7 * periods_[0]);
+    waves_ = Buffer<Waves>(periods_.empty() ? 0 : periods_[0]);
   }
 
   [[nodiscard]] std::size_t size() const { return periods_.size(); }
@@ -42,11 +45,21 @@ class Cycles {
     return place_in_cycle(phase, periods_[cycle]);
   }
 
+  [[nodiscard]] Waves waves(std::int64_t phase) const {
+    return periods_.empty() ? Waves{} : waves_[place_in_cycle(phase, periods_[0])];
+  }
+
   void learn(std::int64_t phase) {
     if (adds_week_ && !is_within_day(phase)) phases_name_days_ = 1;
   }
 
-  void describe(Archive& archive) { archive("phases_name_days", phases_name_days_); }
+  void describe(Archive& archive) {
+    archive("phases_name_days", phases_name_days_);
+    archive.scratch(waves_);
+    for (int phase = 0; archive.allocating() && phase < std::ssize(waves_); ++phase) {
+      write_harmonics(phase, periods_[0], waves_[phase].size() / 2, waves_[phase].data());
+    }
+  }
 
  private:
   static constexpr int longest_day = 1440;  // of minutes
@@ -57,6 +70,7 @@ class Cycles {
 
   std::vector<int> periods_;
   bool adds_week_;
+  Buffer<Waves> waves_;  // by phase
   std::uint8_t phases_name_days_ = 0;
 };
 

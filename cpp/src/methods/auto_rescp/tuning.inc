@@ -156,6 +156,7 @@ TUNED(least_edge_readout_weight, 0.01)
 TUNED(gap_rate, 0.002)
 TUNED(first_learner_samples, 7)       // errors an observation that train the shortest lead
 TUNED(other_learner_samples, 4)       // and the others, where more would gain a thousandth
+TUNED(range_samples, 5)               // and a table's range of leads
 TUNED(mature_observations, 2000)      // after so many,
 TUNED(mature_training_share, 0.3)     // those errors train with this chance times their |score|,
 TUNED(small_training_score, 0.7)      // or times this if that is more;
