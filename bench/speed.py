@@ -6,7 +6,7 @@ targets that were missed. Everything runs on one thread, apart from panels, tabl
 
 import report
 from threadpoolctl import threadpool_limits
-from timings import chart, fleets, lifecycle, native, single, workflows
+from timings import chart, compiled, fleets, lifecycle, native, release, single, workflows
 
 import rescp
 
@@ -15,11 +15,14 @@ SECTIONS = {
     for section in (
         single.ticks,
         native.latency,
+        native.c_ticks,
+        compiled.numba_ticks,
         single.sizes,
         single.backtests,
         single.reservoirs,
         fleets.panels,
         workflows.tables,
+        workflows.table_extras,
         workflows.tuning,
         lifecycle.checkpoints,
         lifecycle.startup,
@@ -27,6 +30,7 @@ SECTIONS = {
         fleets.fleet_scaling,
         native.instruction_sets,
         native.kernels,
+        release.against_release,
     )
 }
 
@@ -40,6 +44,7 @@ def table(rows):
 def main():
     parser = report.make_parser(__doc__)
     parser.add_argument("sections", nargs="*", help=f"by default all of: {', '.join(SECTIONS)}")
+    parser.add_argument("--release", help="a Python that has an earlier release, and pandas")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"no section {min(unknown)!r}; choose from {', '.join(SECTIONS)}")
@@ -49,7 +54,8 @@ def main():
     for name in arguments.sections or SECTIONS:
         print(SECTIONS[name].__doc__, end="\n\n", flush=True)
         with threadpool_limits(limits=1, user_api="blas"):
-            rows = list(SECTIONS[name]())
+            section = SECTIONS[name]
+            rows = list(section(arguments.release) if name == "against_release" else section())
         if not rows:
             continue
         report.publish(name, table(rows), arguments.write, "performance.md")

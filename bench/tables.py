@@ -17,6 +17,7 @@ import pandas as pd
 import psutil
 import pyarrow as pa
 import report
+from timings.streams import cutoff_table
 
 import rescp
 
@@ -51,33 +52,11 @@ def timed(work):
     return result, seconds, max(sizes) - sizes[0]
 
 
-def simulate(rows, series, leads, every):
-    """Returns an hourly table with a time zone and text ids."""
-    rng = np.random.default_rng(0)
-    cutoffs = rows // series // len(leads)
-    tick = np.repeat(np.arange(cutoffs) * every, len(leads))
-    step = tick + np.tile(leads, cutoffs) - 1
-    y = rng.standard_normal((step[-1] + 1, series))
-    hours = pd.date_range("2000-01-01", periods=len(y) + 1, freq="h", tz="Europe/Berlin")
-    names = np.array([f"meter {index}" for index in range(series)], object)
-    table = pd.DataFrame(
-        {
-            "unique_id": pd.array(names, "string[pyarrow]").repeat(len(step)),
-            "ds": hours[np.tile(step + 1, series)],
-            "y": y[step].T.ravel(),
-            "forecast": 0.3 * rng.standard_normal(len(step) * series),
-        }
-    )
-    if len(leads) > 1:
-        table["cutoff"] = hours[np.tile(tick, series)]
-    return table
-
-
 def cost(args):
     rows = []
     for layout in args.layouts:
         leads = range(1, 25 if "cutoffs" in layout else 2)
-        table = simulate(args.rows, args.series, leads, 24 if layout == "daily cutoffs" else 1)
+        table = cutoff_table(args.rows, args.series, leads, 24 if layout == "daily cutoffs" else 1)
         if layout == "shuffled":
             table = table.sample(frac=1, random_state=0, ignore_index=True)
         model, options = rescp.METHODS[args.method](), {"n_threads": args.threads}

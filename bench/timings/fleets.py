@@ -2,7 +2,6 @@
 
 import multiprocessing
 
-import numpy as np
 import psutil
 from threadpoolctl import ThreadpoolController
 
@@ -10,16 +9,7 @@ import rescp
 from timings import peers
 from timings.races import OURS, Figure, Row, race
 from timings.single import growth
-from timings.streams import Stream, ticking, warm_steps
-
-
-def warmed_panel(name, series, n_threads=None, **options):
-    model = rescp.METHODS[name](**options)
-    panel = rescp.Panel(model, range(series), n_threads)
-    stream = Stream((series,), np.shape(model.options["horizon"]))
-    while panel.time < warm_steps(model.options):
-        panel.run(*stream.take(600))
-    return panel, stream
+from timings.streams import Stream, ticking, warmed_panel
 
 
 def on_one_thread(prepare):
@@ -38,12 +28,19 @@ def on_one_thread(prepare):
 
 def panels():
     """One step of a panel"""
-    for name, series, horizons in ("AutoResCP", 300, 24), ("BCACI", 300, 24), ("AutoResCP", 7, 5):
-        ours = ticking(*warmed_panel(name, series, horizon=range(1, horizons + 1)))
-        rival = peers.conformalforecast(series, horizons)
+    for name, series, horizons, share, lead in (
+        ("AutoResCP", 300, 24, False, 50),
+        ("AutoResCP", 300, 24, True, 200),
+        ("BCACI", 300, 24, False, 50),
+        ("AutoResCP", 7, 5, False, 20),
+        ("AutoResCP", 7, 5, True, 20),
+    ):
+        panel = warmed_panel(name, series, {"share": share}, horizon=range(1, horizons + 1))
+        ours, rival = ticking(*panel), peers.conformalforecast(series, horizons)
         seconds = race({OURS: ours, "one thread": on_one_thread(ours), "conformalforecast": rival})
-        targets = {"conformalforecast": 20, "one thread": 1.7 if series > 7 else 0.9}
-        yield Row(f"{name}, {series} series x {horizons} horizons", seconds, targets)
+        targets = {"conformalforecast": lead, "one thread": 1.7 if series > 7 else 0.9}
+        job = f"{name}, {series} series x {horizons} horizons{', shared' * share}"
+        yield Row(job, seconds, targets)
 
 
 def resident_bytes():
@@ -84,4 +81,4 @@ def fleet_scaling():
         "AutoResCP(season=24)'s state, KB", rescp.AutoResCP(season=24).nbytes / 1e3, most=200
     )
     all_day = rescp.AutoResCP(season=24, horizon=range(1, 25))
-    yield Figure("with 24 horizons, MB", all_day.nbytes / 1e6, most=3)
+    yield Figure("with 24 horizons, KB", all_day.nbytes / 1e3, most=600)

@@ -26,7 +26,9 @@ def checkpoints():
             job = f"{name} to bytes and back, {len(model.to_bytes()) / 1000:.0f} KB"
             yield Row(job, race_calls(trips))
         model = warmed("AutoResCP")[0]
+        buffer = bytearray(model.snapshot_size())
         for job, call in (
+            ("snapshot", lambda: model.snapshot(buffer)),
             ("save, synced", lambda: model.save(path)),
             ("load", lambda: rescp.load(path)),
         ):

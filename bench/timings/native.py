@@ -40,6 +40,14 @@ def latency():
         yield Figure(row["name"], raw, most=3, details=details)
 
 
+def c_ticks():
+    """Nanoseconds that a tick takes longer through C than in C++"""
+    for row in measure("c_ticks"):
+        yield Figure(
+            row["name"], 1e9 * row["extra"], most=20, details=f"{duration(row['cpp'])} in C++"
+        )
+
+
 def instruction_sets():
     """The C++ tick on each instruction set, over that on the best"""
     *lower, best = rescp.build_info()["available_isas"]

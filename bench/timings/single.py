@@ -27,7 +27,7 @@ def ticks():
     rivals = {"AutoResCP": adaptive, "ResCQR": tracker, "ResCP": {}}
     for name in rescp.METHODS:
         targets = {NUMPY: 8, "MAPIE": 100, "river": 2 if name == "NexCP" else 4}
-        targets["conformalopt"] = 3 if name == "AutoResCP" else 2
+        targets["conformalopt"] = 4.5 if name == "AutoResCP" else 2
         yield tick_row(name, rivals.get(name, window), targets)
     yield tick_row("ResCP", targets={NUMPY: 12}, window=4096)
     yield tick_row("BCACI", window, {"river": 4}, window=2000)

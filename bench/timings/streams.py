@@ -1,6 +1,7 @@
 """Data to time on, and models in their steady state."""
 
 import numpy as np
+import pandas as pd
 
 import rescp
 from rescp import reference
@@ -29,6 +30,28 @@ class Stream:
         return list(zip(y, forecast, strict=True))
 
 
+def cutoff_table(rows, series, leads, every):
+    """Returns an hourly table with a time zone and text ids."""
+    rng = np.random.default_rng(0)
+    cutoffs = rows // series // len(leads)
+    tick = np.repeat(np.arange(cutoffs) * every, len(leads))
+    step = tick + np.tile(leads, cutoffs) - 1
+    y = rng.standard_normal((step[-1] + 1, series))
+    hours = pd.date_range("2000-01-01", periods=len(y) + 1, freq="h", tz="Europe/Berlin")
+    names = np.array([f"meter {index}" for index in range(series)], object)
+    table = pd.DataFrame(
+        {
+            "unique_id": pd.array(names, "string[pyarrow]").repeat(len(step)),
+            "ds": hours[np.tile(step + 1, series)],
+            "y": y[step].T.ravel(),
+            "forecast": 0.3 * rng.standard_normal(len(step) * series),
+        }
+    )
+    if len(leads) > 1:
+        table["cutoff"] = hours[np.tile(tick, series)]
+    return table
+
+
 def warm_steps(options):
     return max(options.get("window", 0), 4100) + int(np.max(options["horizon"]))
 
@@ -45,6 +68,15 @@ def warmed(name, module=rescp, ties=False, **options):
         model.warmup = warmup
         return model, stream
     return model.fit(y, forecast), stream
+
+
+def warmed_panel(name, series, panel_options=None, **options):
+    model = rescp.METHODS[name](**options)
+    panel = rescp.Panel(model, range(series), **panel_options or {})
+    stream = Stream((series,), np.shape(model.options["horizon"]))
+    while panel.time < warm_steps(model.options):
+        panel.run(*stream.take(600))
+    return panel, stream
 
 
 def ticking(model, stream):

@@ -12,7 +12,7 @@ import pandas as pd
 import rescp
 from rescp import reference
 from timings.races import NUMPY, OURS, Row, race_calls
-from timings.streams import Stream
+from timings.streams import Stream, cutoff_table
 
 ROLLING = "pandas rolling quantile"
 # What users write instead. It is also a script, to set beside the command.
@@ -65,6 +65,21 @@ def tables():
             hourly_table(series, steps).to_csv(source, index=False)
             job = f"the command with SplitCP, CSV to CSV, {series:,} x {steps:,} rows"
             yield Row(job, race_calls(calls, rounds=1 if series > 1 else 3))
+
+
+def table_extras():
+    """What a day-ahead table can be asked for, a whole call"""
+    for series, days in (1, 120), (41, 731):
+        table = cutoff_table(series * days * 24, series, range(1, 25), 24)
+        calls = {
+            "intervals": partial(rescp.intervals, table),
+            "with 19 quantiles": partial(rescp.intervals, table, quantiles=19),
+            "with a joint band": partial(rescp.intervals, table, joint=True),
+            "totals": partial(rescp.totals, table),
+            "paths": partial(rescp.paths, table),
+        }
+        for job, seconds in race_calls(calls, rounds=1 if series > 1 else 3).items():
+            yield Row(f"{job}, {series} x {days} days", {OURS: seconds})
 
 
 def tuning():
