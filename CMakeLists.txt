@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(rescp VERSION 0.1.0 LANGUAGES CXX)
+project(rescp VERSION 0.2.0 LANGUAGES CXX)
 
 option(RESCP_PYTHON "Build the Python extension" OFF)
 option(RESCP_OPENMP "Run panels on OpenMP threads, if the compiler has them" ON)

@@ -154,6 +154,12 @@ struct Update {
 
   template <class Driver>
   static py::object call(const Handle<Driver>& self, const std::array<py::handle, 1>& arguments) {
+    if constexpr (!is_panel<Driver>) {
+      if (PyFloat_Check(arguments[0].ptr()) != 0) {
+        Turn(self, Intent::write)->update(PyFloat_AS_DOUBLE(arguments[0].ptr()));
+        return py::none();
+      }
+    }
     const Input<double> input(arguments[0], "y");
     const Turn driver(self, Intent::write);
     const auto y = actuals(input, *driver);

@@ -321,7 +321,7 @@ class StandardisedQuantile final : public Method {
           clip(standardisers_[i].standardised(target.x[i]), tuning::covariate_limit),
           standardisers_[i].relative_size(target.x[i])};
     }
-    learners_[target.learner].predict(target, path, calibrator_.keeps_keys(target.learner), kept,
+    learners_[target.learner].predict(target, path, calibrator_.needs_keys(target.learner), kept,
                                       prediction);
   }
 

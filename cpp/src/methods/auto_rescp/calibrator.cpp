@@ -245,7 +245,7 @@ void Calibrator::remember(const Target& target, const Key& key, double score,
   const std::size_t position =
       window.scores.push(static_cast<float>(clip(score, tuning::score_limit)));
   window.steps[position] = static_cast<std::uint32_t>(target.step);
-  if (keeps_keys(target.learner)) window.neighbours.set(position, key);
+  if (window.neighbours.has_keys()) window.neighbours.set(position, key);
 }
 
 void Calibrator::explain(const Target& target, const Prediction& prediction,

@@ -33,8 +33,8 @@ class Calibrator {
   // The modelled quantiles of the error that `predict` has just been given.
   distribution::Quantiles sketch(const Target& target, Prediction& prediction,
                                  const Learner& learner, double dependence);
-  // Once distributions are asked for, every learner weighs by similarity for them.
-  [[nodiscard]] bool keeps_keys(std::size_t learner) const {
+  // Once distributions are asked for, every learner needs keys for them.
+  [[nodiscard]] bool needs_keys(std::size_t learner) const {
     return sketches_ != 0 || weighs(teams_.of(learner));
   }
   // Takes the hits and misses of the intervals that were returned.

@@ -39,9 +39,10 @@ class Neighbours {
   explicit Neighbours(std::size_t capacity)
       : keys_(round_up(capacity, tile)), sample_(round_up(capacity / sample_stride + 1, tile)) {}
 
+  [[nodiscard]] bool has_keys() const { return keys_.size() > 0; }
   // For one that had no room for keys. The first n positions get the origin's.
   void make_room(std::size_t capacity, std::size_t n) {
-    if (keys_.size() > 0) return;
+    if (has_keys()) return;
     *this = Neighbours(capacity);
     keys_.allocate();
     sample_.allocate();
@@ -81,7 +82,7 @@ class Neighbours {
     constexpr std::size_t sampled = 32;
     constexpr std::size_t ranks = 8;
     const std::size_t first = piece * ranks;
-    if (keys_.size() == 0 || (piece + 1) * sampled * sample_stride > positions.size()) return;
+    if (!has_keys() || (piece + 1) * sampled * sample_stride > positions.size()) return;
     rescp::prefetch(&sample_[piece * sampled], sampled);
     for (std::size_t rank = first; rank < first + ranks; ++rank) {
       __builtin_prefetch(&keys_[positions[rank]]);
@@ -100,7 +101,7 @@ class Neighbours {
   void describe(Archive& archive, std::size_t n) {
     archive.scratch(keys_);
     archive.scratch(sample_);
-    const std::size_t wanted = keys_.size() > 0 ? n : 0;
+    const std::size_t wanted = has_keys() ? n : 0;
     archive.stream<std::uint8_t>("keys", wanted * key_size, [&](auto& put) {
       put(reinterpret_cast<const std::uint8_t*>(keys_.data()), wanted * key_size);
     });

@@ -20,8 +20,10 @@ void Calibrator::begin_sketches() {
   middle_blends_.allocate();
   leans_.allocate();
   std::ranges::fill(middle_blends_, Blend(0));
-  for (Window& window : windows_)
-    window.neighbours.make_room(window.scores.ring().capacity(), window.scores.size());
+  for (const Team& team : teams_) {
+    Window& window = windows_[team.index];
+    if (team.size == 1) window.neighbours.make_room(window.scores.ring().capacity(), window.scores.size());
+  }
 }
 
 void Calibrator::describe_sketches(Archive& archive) {
@@ -42,7 +44,7 @@ void Calibrator::describe_pending_sketches(Archive& archive, const Rows& slots) 
 ByMiddleKnot Calibrator::moves_to_similar(const Target& target, Prediction& prediction) {
   const Window& window = windows_[teams_.index_of(target)];
   const std::span<const float> scores = window.scores.sorted();
-  if (prediction.has_readouts == 0 || scores.empty()) return {};
+  if (prediction.has_readouts == 0 || scores.empty() || !window.neighbours.has_keys()) return {};
   if (!(prediction.effective_size > 0 && weighed_slot_ == target.slot)) weigh(target, prediction);
   const double total = weights_.of_lowest(scores.size());
   ByMiddleKnot moves{};
