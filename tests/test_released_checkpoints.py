@@ -44,6 +44,22 @@ def auto(**options):
     return rescp.AutoResCP(**{"level": [0.5, 0.9], "window": 256, "season": 6} | options)
 
 
+def shared_model():
+    return auto(horizon=[1, 3], max_delay=2)
+
+
+def asked_for_distribution(model):
+    for y in learnable(np.arange(120))[0]:
+        model.predict_distribution([2.0, 2.0])
+        model.update(y)
+    return model
+
+
+def rescaled(model):
+    model.fit(*(8 * values for values in learnable(np.arange(120))[:2])).rescale(1 / 8)
+    return model
+
+
 COMMON = {"level": [0.5, 0.9], "horizon": [1, 3], "max_delay": 2, "bounds": (-2, None)}
 LATE = {"horizon": [1, 4], "max_delay": 6, "n_features": 1}
 # By name: what makes the model or panel, its data, and the time at which it was saved.
@@ -59,16 +75,23 @@ CASES = {name: (partial(plain, method), erratic, 300) for name, method in rescp.
         1500,
     ),
     "auto_panel": (lambda: rescp.Panel(auto(horizon=[2, 3], pool=2), ["a", 7]), learnable, 1500),
+    "teams": (lambda: auto(horizon=range(1, 9), max_delay=6), learnable, 1500),
+    "shared_panel": (lambda: rescp.Panel(shared_model(), range(12), share=True), learnable, 300),
+    "distributions": (lambda: asked_for_distribution(auto(horizon=[1, 3])), learnable, 1500),
+    "rescaled": (lambda: rescaled(auto(horizon=[1, 3])), learnable, 1500),
 }
 
 
 def options_of(model):
-    return (model[model.ids[0]] if isinstance(model, rescp.Panel) else model).options
+    if not isinstance(model, rescp.Panel):
+        return model.options
+    return (shared_model() if model.share else model[model.ids[0]]).options
 
 
 def rows(model, data, start, stop, extra=0):
     series = (len(model),) if isinstance(model, rescp.Panel) else ()
     y, forecast, x = data(np.arange(STEPS * np.prod(series, dtype=int)).reshape(STEPS, *series))
+    forecast = np.tile(forecast, len(options_of(model)["horizon"]) // 2)
     inputs = {"forecast": forecast} | ({"x": x} if options_of(model).get("n_features") else {})
     return y[start:stop], {name: values[start : stop + extra] for name, values in inputs.items()}
 
@@ -109,9 +132,12 @@ def write_fixtures():
         model = make()
         (version,) = struct.unpack_from("<I", model.to_bytes(), 8)
         if not (path := FIXTURES / f"{name}-{version}.rescp").exists():
-            y, inputs = rows(model, data, 0, time, extra=options_of(model)["horizon"][-1] - 1)
-            y[late_steps(model, time)] = np.nan
-            model.fit(y, **inputs).save(path)
+            y, inputs = rows(
+                model, data, model.time, time, extra=options_of(model)["horizon"][-1] - 1
+            )
+            y[[step - model.time for step in late_steps(model, time)]] = np.nan
+            model.run(y, **inputs)
+            model.save(path)
             path.with_suffix(".json").write_text(json.dumps(go_on(model, data)) + "\n")
 
 

@@ -1,6 +1,6 @@
 """Job files from every release must open whole, and go on at least as well as they did then.
 
-Run this file to add the fixture of a new format version. It never rewrites one.
+Run this file to add the fixtures of a new format version. It never rewrites one.
 """
 
 import json
@@ -30,16 +30,32 @@ def day_ahead():
     return pd.DataFrame({"unique_id": "a", "cutoff": cutoff, "ds": ds, "y": y, "forecast": 100.0})
 
 
-def run_job(table, state):
-    return rescp.intervals(table, rescp.AutoResCP(window=256), max_delay=30, state=state)
+def young_fleet():
+    """Three such series, which began at different times and still share."""
+    table = day_ahead()
+    parts = [
+        table[24 * days :].assign(unique_id=str(days), y=table.y + days % 3)
+        for days in (30, 40, 50)
+    ]
+    return pd.concat(parts, ignore_index=True)
+
+
+# By name: the table, and the job's own options.
+JOBS = {"day_ahead": (day_ahead, {}), "joint_fleet": (young_fleet, {"joint": True})}
+
+
+def run_job(name, table, state):
+    model = rescp.AutoResCP(window=256)
+    return rescp.intervals(table, model, max_delay=30, state=state, **JOBS[name][1])
 
 
 def go_on(saved):
     """The bounds that were already issued, and the score of those that follow."""
-    table = day_ahead()
+    name = saved.stem.rpartition("-")[0]
+    table = JOBS[name][0]()
     with tempfile.TemporaryDirectory() as folder:
         state = shutil.copy(saved, Path(folder, "job"))
-        result = run_job(table[table.ds > SAVED_AT], state)
+        result = run_job(name, table[table.ds > SAVED_AT], state)
     later = result[result.cutoff > SAVED_AT]
     return {
         "issued": bounds(result[result.cutoff <= SAVED_AT]).tolist(),
@@ -47,23 +63,28 @@ def go_on(saved):
     }
 
 
-@pytest.mark.parametrize("path", sorted(FIXTURES.glob("day_ahead-*.bin")), ids=lambda p: p.stem)
+@pytest.mark.parametrize(
+    "path",
+    [path for name in JOBS for path in sorted(FIXTURES.glob(f"{name}-*.bin"))],
+    ids=lambda path: path.stem,
+)
 def test_a_released_job_opens_and_goes_on(path):
     then, now = json.loads(path.with_suffix(".json").read_text()), go_on(path)
     assert_array_equal(now["issued"], then["issued"])
     assert now["winkler"] <= WORSE_BY_AT_MOST * then["winkler"]
 
 
-def write_fixture():
-    table = day_ahead()
-    known = table[table.cutoff <= SAVED_AT].assign(y=table.y.where(table.ds <= SAVED_AT))
-    with tempfile.TemporaryDirectory() as folder:
-        run_job(known, state := Path(folder, "job"))
-        (version,) = struct.unpack_from("<I", state.read_bytes(), 8)
-        if not (path := FIXTURES / f"day_ahead-{version}.bin").exists():
-            shutil.copy(state, path)
-            path.with_suffix(".json").write_text(json.dumps(go_on(path)) + "\n")
+def write_fixtures():
+    for name, (make_table, _) in JOBS.items():
+        table = make_table()
+        known = table.assign(y=table.y.where(table.ds <= SAVED_AT))[table.cutoff <= SAVED_AT]
+        with tempfile.TemporaryDirectory() as folder:
+            run_job(name, known, state := Path(folder, "job"))
+            (version,) = struct.unpack_from("<I", state.read_bytes(), 8)
+            if not (path := FIXTURES / f"{name}-{version}.bin").exists():
+                shutil.copy(state, path)
+                path.with_suffix(".json").write_text(json.dumps(go_on(path)) + "\n")
 
 
 if __name__ == "__main__":
-    write_fixture()
+    write_fixtures()

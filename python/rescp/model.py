@@ -50,6 +50,7 @@ class Model(Verbs, _core.Model):
         How many steps late `backfill` accepts an actual.
     pool
         Leads in one block of this many steps share a learner, for when each has few errors.
+        By default each has its own, and those of an `AutoResCP` with many horizons learn in teams.
     """
 
     _method: ClassVar[str]

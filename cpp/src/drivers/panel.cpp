@@ -188,7 +188,9 @@ void Panel::update_at(Places places, std::span<const double> y) {
   check_values("y", y);
   if (shared_) return shared_->update(y);
   // Backwards, so that each verb starts with the series that the other left in the cache.
-  parallel_for(places.size(), n_threads_, model_bytes_, [&](std::size_t i) { clock(places[i]).update(y[i]); }, Order::backwards);
+  parallel_for(
+      places.size(), n_threads_, model_bytes_,
+      [&](std::size_t i) { clock(places[i]).update(y[i]); }, Order::backwards);
 }
 
 void Panel::backfill_at(Places places, std::int64_t step, std::span<const double> y) {

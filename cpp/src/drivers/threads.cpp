@@ -67,7 +67,8 @@ void parallel_for(std::size_t count, [[maybe_unused]] int most_threads,
                   void (*call)(const void* body, std::size_t i), const void* body) {
   // Those of the items from `first` to `end` that come from `from` to `to` in the order.
   const auto call_some = [=](std::size_t first, std::size_t end, std::size_t from, std::size_t to) {
-    for (std::size_t i = from; i < to; ++i) call(body, order == Order::forwards ? first + i : end - 1 - i);
+    for (std::size_t i = from; i < to; ++i)
+      call(body, order == Order::forwards ? first + i : end - 1 - i);
   };
 #ifdef _OPENMP
   const bool worthwhile = count > 1 && count * cost_each >= cost_of_waking_threads;

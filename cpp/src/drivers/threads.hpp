@@ -20,7 +20,8 @@ void parallel_for(std::size_t count, int most_threads, std::uint64_t cost_each, 
 // Calls `body(i)` for each i below `count`. `cost_each` is a rough count of
 // the bytes that a call touches: small jobs are not worth waking threads for.
 template <class Body>
-void parallel_for(std::size_t count, int most_threads, std::uint64_t cost_each, const Body& body, Order order = Order::forwards) {
+void parallel_for(std::size_t count, int most_threads, std::uint64_t cost_each, const Body& body,
+                  Order order = Order::forwards) {
   const auto call = [](const void* self, std::size_t i) { (*static_cast<const Body*>(self))(i); };
   parallel_for(count, most_threads, cost_each, order, call, &body);
 }

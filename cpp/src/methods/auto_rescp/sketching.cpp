@@ -22,7 +22,8 @@ void Calibrator::begin_sketches() {
   std::ranges::fill(middle_blends_, Blend(0));
   for (const Team& team : teams_) {
     Window& window = windows_[team.index];
-    if (team.size == 1) window.neighbours.make_room(window.scores.ring().capacity(), window.scores.size());
+    if (team.size == 1)
+      window.neighbours.make_room(window.scores.ring().capacity(), window.scores.size());
   }
 }
 
