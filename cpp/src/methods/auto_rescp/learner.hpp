@@ -39,7 +39,8 @@ struct Series {
 
 class Learner {
  public:
-  // A team's first learner has no `captain`, and holds what the team has in common.
+  // A team's first learner has no `captain`, and holds what the team has in common. For the
+  // `lender`, see Profiles.
   Learner(Series& series, const Team& team, int lead, Learner* captain, Learner* lender);
 
   // See FaultGuard.

@@ -1,185 +1,20 @@
-// What is usual at each phase of each seasonal cycle.
+// A table of phases for each seasonal cycle.
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <utility>
 #include <vector>
 
-#include "checkpoint/archive.hpp"
-#include "methods/auto_rescp/tuning.hpp"
-#include "parts/harmonics.hpp"
+#include "methods/auto_rescp/cycles.hpp"
+#include "methods/auto_rescp/phase.hpp"
 #include "parts/prefetch.hpp"
-#include "parts/running.hpp"
 #include "rescp/limits.hpp"
 
 namespace rescp::auto_rescp {
-
-// The seasons, shortest first. One given alone is taken for a day, and its week is added.
-class Cycles {
- public:
-  using Waves = std::array<double, 4>;  // cosine and sine of the shortest one's first two harmonics
-
-  explicit Cycles(std::vector<int> seasons) : periods_(std::move(seasons)) {
-    std::erase(periods_, 1);
-    std::sort(periods_.begin(), periods_.end());
-    adds_week_ = periods_.size() == 1 && periods_[0] <= longest_day;
-    if (adds_week_) periods_.push_back(7 * periods_[0]);
-    waves_ = Buffer<Waves>(periods_.empty() ? 0 : periods_[0]);
-  }
-
-  [[nodiscard]] std::size_t size() const { return periods_.size(); }
-  [[nodiscard]] int period(std::size_t cycle) const { return periods_[cycle]; }
-
-  [[nodiscard]] std::size_t place(std::size_t cycle, std::int64_t phase, std::int64_t step) const {
-    const std::int64_t day = periods_[0];
-    // Phases that stay within the day do not name the day, so the steps count those.
-    if (adds_week_ && cycle == 1 && phases_name_days_ == 0 && is_within_day(phase)) {
-      phase += (step - phase + day + day / 2) / day * day - day;
-    }
-    return place_in_cycle(phase, periods_[cycle]);
-  }
-
-  [[nodiscard]] Waves waves(std::int64_t phase) const {
-    return periods_.empty() ? Waves{} : waves_[place_in_cycle(phase, periods_[0])];
-  }
-
-  void learn(std::int64_t phase) {
-    if (adds_week_ && !is_within_day(phase)) phases_name_days_ = 1;
-  }
-
-  void describe(Archive& archive) {
-    archive("phases_name_days", phases_name_days_);
-    archive.scratch(waves_);
-    for (int phase = 0; archive.allocating() && phase < std::ssize(waves_); ++phase) {
-      write_harmonics(phase, periods_[0], waves_[phase].size() / 2, waves_[phase].data());
-    }
-  }
-
- private:
-  static constexpr int longest_day = 1440;  // of minutes
-
-  [[nodiscard]] bool is_within_day(std::int64_t phase) const {
-    return phase >= 0 && phase < periods_[0];
-  }
-
-  std::vector<int> periods_;
-  bool adds_week_;
-  Buffer<Waves> waves_;  // by phase
-  std::uint8_t phases_name_days_ = 0;
-};
-
-// What a learner has seen of one step.
-struct Sighting {
-  double actual;
-  bool is_on_edge;
-  double error;
-  double tamed;                  // the error clipped near its bias, as a phase forgets slowly
-  std::optional<double> size{};  // |residual|, if it was one
-  std::optional<double> score_size{};
-};
-
-// Running means over the cycles, at one phase.
-struct Phase {
-  double last_error = 0;
-  double last_actual = 0;
-  double fast_error = 0;
-  double slow_error = 0;
-  double actual = 0;
-  double highest = 0;  // of the actuals; the two close in slowly
-  double lowest = 0;
-  double size = 0;  // |residual|
-  float edge_share = 0;
-  float score_size = 1;  // |score| before `scale_factor`; of the shortest cycle only
-  std::uint16_t score_count = 0;
-  std::uint16_t count = 0;  // the counts stop at their means' memory
-  std::uint16_t size_count = 0;
-
-  [[nodiscard]] double slow_rate() const { return 1 / (count + tuning::phase_prior_errors); }
-  [[nodiscard]] double fast_rate() const { return std::max(tuning::phase_fast_rate, slow_rate()); }
-
-  void learn(const Sighting& seen) {
-    const double y = seen.actual;
-    count = std::min(count + 1, static_cast<int>(tuning::phase_error_memory));
-    const double closing = tuning::phase_range_rate * (highest - lowest);
-    highest = count == 1 ? y : std::max(highest - closing, y);
-    lowest = count == 1 ? y : std::min(lowest + closing, y);
-    last_error = seen.error;
-    last_actual = y;
-    track(fast_error, seen.tamed, fast_rate());
-    track(slow_error, seen.tamed, slow_rate());
-    const double share = 1.0 / count;
-    track(actual, y, std::max(tuning::phase_actual_rate, share));
-    double on_edge = edge_share;
-    track(on_edge, seen.is_on_edge ? 1 : 0, std::max(tuning::phase_edge_rate, share));
-    edge_share = on_edge < 1e-9 ? 0 : static_cast<float>(on_edge);  // never subnormal
-    if (!seen.size) return;
-    size_count = std::min(size_count + 1, static_cast<int>(tuning::phase_size_memory));
-    track(size, *seen.size, 1.0 / size_count);
-  }
-
-  void learn_score(double size) {
-    score_count = std::min(score_count + 1, static_cast<int>(tuning::phase_score_memory));
-    const double usual = std::max(score_size, 1.0F);
-    size = std::min({size, tuning::phase_score_limit, tuning::phase_score_growth * usual});
-    score_size +=
-        static_cast<float>((size - score_size) / (score_count + tuning::phase_prior_errors));
-  }
-
-  // How much too small the readout's scale is here. One phase in hundreds, such as a market's open,
-  // is too rare for the readout to learn. The excess e is shrunk by the garrote, e - threshold^2 /
-  // e, which takes all of a large one and none that noise explains. `variance` is that of one
-  // |score|.
-  [[nodiscard]] double scale_factor(double variance) const {
-    const double excess = score_size - 1;
-    const double noise = tuning::phase_significance * tuning::phase_significance * variance;
-    if (!(excess > 0 && excess * excess * score_count > noise)) return 1;
-    return 1 + excess - noise / (score_count * excess);
-  }
-
-  void describe(Archive& archive) {
-    archive("last_error", last_error);
-    archive("last_actual", last_actual);
-    archive("fast_error", fast_error);
-    archive("slow_error", slow_error);
-    archive("actual", actual);
-    archive("highest", highest);
-    archive("lowest", lowest);
-    archive("size", size);
-    archive("edge_share", edge_share);
-    archive("score_size", score_size);
-    archive("score_count", score_count);
-    archive("count", count);
-    archive("size_count", size_count);
-  }
-};
-
-// A learner's own means at a phase that it borrows. They are in a unit near the base, so that
-// floats can hold them.
-struct BorrowedPhase {
-  float fast_error = 0;
-  float size = 0;
-
-  // The lender's phase has learned the step already, and sets the rates.
-  void learn(const Sighting& seen, const Phase& lent, double unit) {
-    const auto follow = [&](float& mean, double value, double rate) {
-      const double moved = mean + rate * (clip(value / unit, 1e30) - mean);
-      mean = std::abs(moved) < 1e-30 ? 0 : static_cast<float>(moved);  // never subnormal
-    };
-    follow(fast_error, seen.tamed, lent.fast_rate());
-    if (seen.size) follow(size, *seen.size, 1.0 / std::max<int>(lent.size_count, 1));
-  }
-
-  void describe(Archive& archive) {
-    archive("fast_error", fast_error);
-    archive("size", size);
-  }
-};
 
 // What bears on a forecast in one cycle.
 struct PhaseView {

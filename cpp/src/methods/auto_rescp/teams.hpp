@@ -1,8 +1,8 @@
 // The errors of neighbouring leads are nearly the same observations, so a learner for each would
 // learn the same thing many times. Such learners form a team. Each keeps what has a unit: its
-// running means, its shortest cycle, its steering and its fallback. The team has the rest in
-// common: the readouts, the window of scores, the blends and the longer cycles. Of the forecasts
-// that a team issues at a tick, one teaches those.
+// running means, its errors by phase, its steering and its fallback. The team has the rest in
+// common: the readouts, the window of scores and the blends. Of the forecasts that a team issues at
+// a tick, one teaches those.
 #pragma once
 
 #include <cstddef>
