@@ -50,6 +50,7 @@ inline bool takes(const MethodOptions& method, const Options& options) {
 }
 
 // Each method three times: plain, one-sided and pooled, and with every input that it takes.
+// Then AutoResCP with teams.
 inline std::vector<Configuration> small_configurations() {
   std::vector<Configuration> configurations;
   for (const MethodOptions& full_size : default_methods()) {
@@ -63,6 +64,8 @@ inline std::vector<Configuration> small_configurations() {
       configurations.push_back({method, options});
     }
   }
+  const Options in_teams{.horizons = {1, 2, 3, 4, 5, 6, 7}, .max_delay = 3, .seasons = {6}};
+  configurations.push_back({shrunk(AutoResCP{}), in_teams});
   return configurations;
 }
 

@@ -69,6 +69,11 @@ class SortedWindow {
       for (std::size_t i = 0; archive.loading() && i < size(); ++i) {
         archive.require([&] { return positions_[i] < size(); });
         sorted_[i] = arrivals_[positions_[i]];
+        // Of equal values the older is first, so no position can stand twice.
+        archive.require([&] {
+          return i == 0 || sorted_[i - 1] < sorted_[i] ||
+                 ring_.age(positions_[i - 1]) > ring_.age(positions_[i]);
+        });
       }
     } else {
       // Saved too, as sorting would take most of the time of a load.
