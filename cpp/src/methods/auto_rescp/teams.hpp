@@ -81,8 +81,8 @@ class Teams {
   // Of a team's targets. The draw steps by the root of 2, to be unrelated to Overlap::draw.
   static const Target& teacher(std::span<const Target> team) {
     constexpr std::uint32_t root_two_step = 0x6A09E667U;
-    const std::uint64_t draw = static_cast<std::uint32_t>(team[0].issue_time()) * root_two_step;
-    return team[draw * team.size() >> 32];
+    const std::uint32_t draw = static_cast<std::uint32_t>(team[0].issue_time()) * root_two_step;
+    return team[std::uint64_t{draw} * team.size() >> 32];
   }
 
  private:
