@@ -71,7 +71,7 @@ def against_release(python):
     if python is None:
         return
 
-    def row(job, target, make, ours=None, rounds=15, **options):
+    def row(job, target, make, ours=None, rounds=11, **options):
         theirs = Elsewhere(python, make, options)
         with theirs.process:
             contenders = {OURS: make(**options, **ours or {}), RELEASE: theirs}
@@ -82,6 +82,11 @@ def against_release(python):
     for options in {"season": 24}, {"horizon": 24}, {"horizon": np.arange(1, 25), "season": 24}:
         job = ", ".join(f"{k}={'24 values' if np.ndim(v) else v}" for k, v in options.items())
         yield row(f"a tick of AutoResCP({job})", 1, tick, name="AutoResCP", **options)
+    for name in "AutoResCP", "ResCQR", "BCACI":
+        yield row(
+            f"a tick of {name} at 9 levels", 1, tick, name=name, level=np.linspace(0.15, 0.95, 9)
+        )
+        yield row(f"a tick of {name} at 7 horizons", 1, tick, name=name, horizon=range(1, 8))
     yield row("a step of 300 series x 24 horizons", 2.5, panel_step)
     for job, every, ours in (
         ("a cutoff every day", 24, None),

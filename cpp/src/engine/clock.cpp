@@ -74,7 +74,8 @@ void Clock::report_all(const Bounds& bounds, std::size_t cell, Interval interval
 
 // Each horizon's slot for the step `first + per_lead (lead - 1)`. They lie far apart.
 inline void Clock::prefetch_slots(std::int64_t first, int per_lead) const {
-  if (layout_.horizons.size() == 1) return;
+  constexpr std::size_t few_slots = 64;  // which lie in a few lines
+  if (layout_.horizons.size() == 1 || layout_.slots <= few_slots) return;
   prefetch(targets_.data(), targets_.size());
   for (const Layout::Horizon& horizon : layout_.horizons) {
     ledger_.prefetch(horizon.slot(first + std::int64_t{per_lead} * (horizon.lead - 1)));
